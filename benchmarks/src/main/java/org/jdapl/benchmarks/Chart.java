@@ -1,73 +1,130 @@
 package org.jdapl.benchmarks;
 
+import com.google.errorprone.annotations.FormatMethod;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jdapl.benchmarks.programs.Distance;
 
-/** An SVG of how many times as fast as Aeron and UCX jdapl is, on the first JDK. */
+/** An SVG of how many times as fast as Aeron, UCX and TCP a channel is, on the first JDK. The axis is logarithmic. */
 final class Chart {
-    private static final int LABELS = 350;
-    private static final int BARS = 400;
-    private static final int PITCH = 22;
-    private static final int TOP = 36;
+    private static final List<String> PEERS = List.of("Aeron", "UCX", "TCP");
+    private static final List<Group> GROUPS = List.of(
+            new Group("channel: 8 B send, half round trip", "Round trip of 8 B"),
+            new Group("channel: stream of 8 B", "Stream of 8 B"),
+            new Group("channel: stream of 1 MiB", "Stream of 1 MiB"));
 
-    private Chart() {}
+    private static final int WIDTH = 720;
+    private static final int LEFT = 200;
+    private static final int RIGHT = WIDTH - 50;
+    private static final int TOP = 50;
+    private static final int BAR = 11;
+    private static final int GAP = 6;
+
+    private record Group(String label, String title) {}
+
+    private final StringBuilder svg = new StringBuilder();
+    private final double least;
+    private final double most;
+    private int y = TOP;
+
+    private Chart(List<Line> lines) {
+        List<Double> speeds = lines.stream()
+                .flatMap(line -> bars(line).stream())
+                .map(Chart::speed)
+                .toList();
+        least = speeds.stream().reduce(1.0, Math::min) / 1.5;
+        most = speeds.stream().reduce(2.0, Math::max);
+    }
 
     static String of(List<Line> all) {
         List<Line> lines = all.stream()
-                .filter(line -> line.row().peer().matches("(Aeron|UCX).*"))
-                .flatMap(line -> Stream.of(Distance.values()).map(line::at))
-                .filter(line -> !line.turns().get(0).isEmpty())
+                .filter(line -> GROUPS.stream()
+                        .anyMatch(group -> group.label().equals(line.row().label())))
                 .toList();
-        double scale =
-                BARS / lines.stream().mapToDouble(line -> speed(line, 0.75)).reduce(1.0, Math::max);
+        Chart chart = new Chart(lines);
+        for (Group group : GROUPS) {
+            chart.drawGroup(group, lines);
+        }
+        return chart.finish();
+    }
 
-        int height = TOP + PITCH * lines.size() + PITCH / 2;
-        StringBuilder svg = new StringBuilder(String.format(Locale.ROOT, """
+    private void drawGroup(Group group, List<Line> lines) {
+        draw("<text x='10' y='%d' font-weight='bold'>%s</text>", y + BAR, group.title());
+        for (String peer : PEERS) {
+            lines.stream()
+                    .filter(line -> line.row().label().equals(group.label())
+                            && line.row().peer().contains(peer))
+                    .forEach(line -> drawPeer(peer, line));
+        }
+        y += 2 * GAP;
+    }
+
+    private void drawPeer(String peer, Line line) {
+        draw("<text x='%d' y='%d' text-anchor='end'>%s</text>", LEFT - 8, y + BAR, peer);
+        for (Line bar : bars(line)) {
+            double speed = speed(bar);
+            draw(
+                    "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'/>",
+                    x(Math.min(1, speed)),
+                    y,
+                    Math.abs(x(speed) - x(1)),
+                    BAR,
+                    colour(bar.turns().get(0).get(0).distance()));
+            draw(
+                    "<text x='%.1f' y='%d' font-size='11'>%.3g</text>",
+                    x(Math.max(1, speed)) + 5,
+                    y + BAR - 1,
+                    speed);
+            y += BAR + 1;
+        }
+        y += GAP;
+    }
+
+    private String finish() {
+        draw("<text x='10' y='20' font-weight='bold'>A jdapl channel between two processes: times as fast as the peer</text>");
+        int x = 10;
+        for (Distance distance : List.of(Distance.NEAR, Distance.FAR)) {
+            draw("<rect x='%d' y='28' width='11' height='11' fill='%s'/>", x, colour(distance));
+            draw(
+                    "<text x='%d' y='38'>CPUs that share %s cache</text>",
+                    x + 16, distance == Distance.NEAR ? "a" : "no");
+            x += 210;
+        }
+        draw("<path d='M%.1f %dV%d' stroke='#222'/>", x(1), TOP - 4, y - GAP);
+        draw("<text x='%.1f' y='%d' text-anchor='middle'>1 = as fast as the peer; logarithmic scale</text>", x(1), y + 10);
+        return String.format(Locale.ROOT, """
                 <svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='13'>
                 <rect width='100%%' height='100%%' fill='white'/>
-                <text x='%d' y='20' font-weight='bold'>Times as fast as the peer: median and quartiles</text>
-                """, LABELS + BARS + 60, height, LABELS));
-        int y = TOP;
-        for (Line line : lines) {
-            double median = speed(line, 0.5);
-            double most = LABELS + scale * speed(line, 0.75);
+                %s</svg>
+                """, WIDTH, y + 20, svg);
+    }
 
-            svg.append(String.format(
-                    Locale.ROOT,
-                    "<text x='%d' y='%d' text-anchor='end'>%s</text><rect x='%d' y='%d' width='%.1f' height='16' fill='#7aa6d6'/>"
-                            + "<path d='M%.1f %dH%.1f' stroke='#222'/><text x='%.1f' y='%d'>%.2f</text>\n",
-                    LABELS - 8,
-                    y + 13,
-                    labelOf(line),
-                    LABELS,
-                    y,
-                    scale * median,
-                    LABELS + scale * speed(line, 0.25),
-                    y + 8,
-                    most,
-                    most + 6,
-                    y + 13,
-                    median));
-            y += PITCH;
+    @FormatMethod
+    private void draw(String element, Object... values) {
+        svg.append(String.format(Locale.ROOT, element, values)).append('\n');
+    }
+
+    private double x(double speed) {
+        return LEFT + (RIGHT - LEFT) * Math.log(speed / least) / Math.log(most / least);
+    }
+
+    /** Returns the parts of a line, one for each distance at which it was measured. */
+    private static List<Line> bars(Line line) {
+        List<Line> parts = new ArrayList<>();
+        for (Distance distance : Distance.values()) {
+            if (!line.at(distance).turns().get(0).isEmpty()) {
+                parts.add(line.at(distance));
+            }
         }
-        return svg.append(String.format(
-                        Locale.ROOT,
-                        "<path d='M%.1f %dV%d' stroke='#c33' stroke-dasharray='3'/>\n</svg>\n",
-                        LABELS + scale,
-                        TOP - 6,
-                        y))
-                .toString();
+        return parts;
     }
 
-    private static double speed(Line line, double quantile) {
-        return Line.quantile(line.turns().get(0), turn -> 1 / line.ratio(turn), quantile);
+    private static double speed(Line line) {
+        return 1 / Line.quantile(line.turns().get(0), line::ratio, 0.5);
     }
 
-    private static String labelOf(Line line) {
-        Distance distance = line.turns().get(0).get(0).distance();
-        return line.row().label() + ", " + line.row().peer().split(" ", 2)[0]
-                + (distance == Distance.ANY ? "" : ", " + distance.name().toLowerCase(Locale.ROOT));
+    private static String colour(Distance distance) {
+        return distance == Distance.FAR ? "#a9c7e8" : "#2f6db3";
     }
 }

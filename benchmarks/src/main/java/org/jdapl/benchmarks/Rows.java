@@ -65,10 +65,15 @@ final class Rows {
     }
 
     private void channelDetails() {
-        duel(Exchange.STREAM, 8, "tag_bw", true);
+        duel(Exchange.ROUND_TRIP, 8, "ucp_am_lat", true);
+        duel(Exchange.ROUND_TRIP, 8, "tcp", true);
+        for (int size : List.of(8, MIB)) {
+            duel(Exchange.STREAM, size, "tag_bw", true);
+            duel(Exchange.STREAM, size, "tcp", true);
+        }
         turns("channel: blocking round trip on one CPU", "loopback TCP", Driver.SHARED_CPU, "channel");
         alone("channel: CPU with 1,000 idle channels", Unit.PERCENT, ours -> ours.idleChannels("cpu"));
-        alone("channel: memory of an idle one, both ends", Unit.KIBIBYTES, ours -> ours.idleChannels("memory"));
+        alone("channel: memory of an idle channel, both ends", Unit.KIBIBYTES, ours -> ours.idleChannels("memory"));
     }
 
     private void otherPeers() {
@@ -89,8 +94,8 @@ final class Rows {
     }
 
     private void scale() {
-        turns("the same after 5,000 other connections have spoken", "ours alone", Driver.ONE_THREAD, "endpoints");
-        turns("the same through 8,000 idle dispatchers", "ours with 10", Driver.ONE_THREAD, "dispatchers");
+        turns("the same after a message on each of 5,000 other connections", "jdapl with no others", Driver.ONE_THREAD, "endpoints");
+        turns("the same through 8,000 idle dispatchers", "jdapl with 10", Driver.ONE_THREAD, "dispatchers");
         turns("blocking round trip on one CPU", "loopback TCP", Driver.SHARED_CPU, "blocking");
         turns("verbs: a post and its completion", "C DAPL", Driver.POST_COST, "1");
         turns("verbs: the same in batches of 16", "C DAPL", Driver.POST_COST, "16");
@@ -100,7 +105,7 @@ final class Rows {
         String plain = "--test send-lat --size 8";
         programs(
                 "99th percentile of `perf`'s `send-lat`",
-                "our median",
+                "its median",
                 TIME,
                 8,
                 ours -> ours.perf("p99_ns", plain),
@@ -148,7 +153,7 @@ final class Rows {
                 List.of("10,000 peers", "100,000 tags", "1,000,000 held messages", "100,000 posted receives")) {
             turns(
                     "messaging: a step beside " + load,
-                    "ours with 10",
+                    "jdapl with 10",
                     Driver.MESSAGING_SCALE,
                     load.replaceAll(".* ", ""));
         }
@@ -172,6 +177,7 @@ final class Rows {
                 switch (peer) {
                     case "aeron" -> "Aeron IPC";
                     case "nio" -> "NIO, Unix socket";
+                    case "tcp" -> "loopback TCP";
                     case "libfabric" -> "libfabric `shm`";
                     case "datagrams" -> "bare datagrams";
                     case "limit" -> "the C limit";

@@ -22,8 +22,8 @@ import org.jdapl.channel.Network;
  * millisecond at a time. A peer in C is started for each turn, while the JVMs sleep.
  *
  * <p>It takes the number of turns, and then tests of the form {@code EXCHANGE:SIZE:PEER}. The peer is {@code aeron},
- * {@code nio}, {@code libfabric}, {@code limit} or a test of {@code ucx_perftest}. With {@code :channel} behind that,
- * jdapl uses a message channel instead of DAT. Against the peer {@code datagrams}, it uses a messenger,
+ * {@code nio}, {@code tcp}, {@code libfabric}, {@code limit} or a test of {@code ucx_perftest}. With {@code :channel}
+ * behind that, jdapl uses a message channel instead of DAT. Against the peer {@code datagrams}, it uses a messenger,
  * and with {@code :recycled} that reuses the arrays of long messages.
  */
 public final class Duel {
@@ -52,6 +52,7 @@ public final class Duel {
     private final Link datagrams;
     private final Link aeron;
     private final Link nio;
+    private final Link tcp;
     private Link ours;
     private int warmUpTurns = FIRST_WARM_UP_TURNS;
 
@@ -66,7 +67,8 @@ public final class Duel {
         datagrams = new DatagramLink(network.adapter(), partner);
         ours = dat;
         aeron = new AeronLink(client, partner.leads(), Link.MAX_BYTES);
-        nio = new SocketLink(directory.resolve("socket"), partner);
+        nio = SocketLink.unix(directory.resolve("socket"), partner);
+        tcp = SocketLink.loopbackTcp(partner);
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -110,6 +112,7 @@ public final class Duel {
                         : against(new AeronLink(client, partner.leads(), size), exchange, size, turns / 3);
             case "datagrams" -> against(datagrams, exchange, size, turns / 3);
             case "nio" -> against(nio, exchange, size, turns / 10);
+            case "tcp" -> against(tcp, exchange, size, turns / 10);
             case "libfabric" -> against(Peers.libfabric(size), exchange, size, turns);
             case "limit" -> against(Peers.limit(limitTestOf(exchange), size), exchange, size, turns);
 
@@ -167,7 +170,7 @@ public final class Duel {
             pauseNowAndThen(turn, 30);
             ring.measure();
             time(ours, exchange, size);
-            if (peer != nio || turn % 10 == 0) {
+            if (!(peer instanceof SocketLink) || turn % 10 == 0) {
                 time(peer, exchange, size);
             }
         }

@@ -2,33 +2,51 @@ package org.jdapl.benchmarks.duel;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 
-/** NIO over a Unix socket, polled, which is the JDK's fastest way. */
+/** A socket of NIO that is polled, which is the JDK's fastest way. Each message is one write. */
 final class SocketLink implements Link {
     private final ByteBuffer own = ByteBuffer.allocateDirect(MAX_BYTES);
     private final boolean leader;
     private final SocketChannel channel;
 
-    SocketLink(Path file, Partner partner) throws IOException {
+    private SocketLink(SocketChannel channel, Partner partner) throws IOException {
+        this.channel = channel;
         leader = partner.leads();
-        UnixDomainSocketAddress address = UnixDomainSocketAddress.of(file);
-        if (leader) {
-            try (ServerSocketChannel listener =
-                    ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address)) {
-                partner.release();
-                channel = listener.accept();
-            }
-        } else {
-            partner.release();
-            channel = SocketChannel.open(address);
-        }
         channel.configureBlocking(false);
+        setNoDelay(true);
+    }
+
+    static SocketLink unix(Path file, Partner partner) throws IOException {
+        UnixDomainSocketAddress address = UnixDomainSocketAddress.of(file);
+        if (!partner.leads()) {
+            partner.release();
+            return new SocketLink(SocketChannel.open(address), partner);
+        }
+        try (ServerSocketChannel listener =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address)) {
+            partner.release();
+            return new SocketLink(listener.accept(), partner);
+        }
+    }
+
+    static SocketLink loopbackTcp(Partner partner) throws IOException {
+        InetAddress host = InetAddress.getLoopbackAddress();
+        if (!partner.leads()) {
+            return new SocketLink(SocketChannel.open(new InetSocketAddress(host, (int) partner.listen())), partner);
+        }
+        try (ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(host, 0))) {
+            partner.tell(listener.socket().getLocalPort());
+            return new SocketLink(listener.accept(), partner);
+        }
     }
 
     @Override
@@ -47,13 +65,22 @@ final class SocketLink implements Link {
     @Override
     public void stream(int size, int count) throws IOException {
         if (leader) {
+            // Nagle's algorithm lets TCP join short writes, and turning it off sends the rest at once.
+            setNoDelay(false);
             for (int i = 0; i < count; i++) {
                 send(size);
             }
+            setNoDelay(true);
             receive(Long.BYTES);
         } else {
             receive((long) size * count);
             send(Long.BYTES);
+        }
+    }
+
+    private void setNoDelay(boolean on) throws IOException {
+        if (channel.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
+            channel.setOption(StandardSocketOptions.TCP_NODELAY, on);
         }
     }
 
