@@ -47,24 +47,26 @@ final class PackedKey {
     static RemoteRegion unpack(ByteBuffer source) {
         ByteBuffer bytes = source.slice();
         if (bytes.remaining() < size(1, false)) {
-            throw damaged("it has " + bytes.remaining() + " bytes, and the shortest has " + size(1, false));
+            throw damaged("it has " + bytes.remaining() + " bytes, but a packed key has at least " + size(1, false));
         }
         int version = Byte.toUnsignedInt(bytes.get());
         if (version != VERSION) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "this is no packed key, or one of version " + version + "; this release reads version " + VERSION);
+                    "the bytes are not a packed key, or are a packed key of version " + version
+                            + "; this release of jdapl reads only version " + VERSION);
         }
         int flags = bytes.get();
         int shift = bytes.get();
         long address = bytes.getLong();
         long length = bytes.getLong();
         if ((flags & ~HAS_ATOMIC_KEY) != 0 || shift < 0 || shift > Long.SIZE - 2 || length < 0) {
-            throw damaged("its head makes no sense");
+            throw damaged("its header has invalid flags, an invalid chunk size or a negative length");
         }
         long chunks = shift == 0 ? 1 : RemoteRegion.chunksOf(address, length, shift);
         if (chunks < 1 || chunks > RemoteRegion.MAX_CHUNKS || size(chunks, flags != 0) > bytes.limit()) {
-            throw damaged("its " + bytes.limit() + " bytes are too few for " + chunks + " chunks");
+            throw damaged("its header describes " + chunks + " chunks, which is above the limit of "
+                    + RemoteRegion.MAX_CHUNKS + " or too many for its " + bytes.limit() + " bytes");
         }
         int checked = (int) size(chunks, flags != 0) - Integer.BYTES;
         if (bytes.getInt(checked) != checksum(bytes, checked)) {

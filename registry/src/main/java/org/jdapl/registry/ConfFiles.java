@@ -94,7 +94,7 @@ record ConfFiles(List<DatConf> files, @Nullable String namedBy, List<Problem> un
         if (override.isBlank()) {
             throw new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
-                    override.name() + " is set but empty; name a dat.conf with it, or unset it");
+                    override.name() + " is set but empty; set it to the path of a dat.conf, or unset it");
         }
         try {
             return TypedPaths.parse(override.value());

@@ -60,7 +60,7 @@ final class DatConf extends BaseConfiguration {
 
     private void add(ConfEntry entry) {
         if (entry.isKernel()) {
-            leaveOut(entry, "is for the kernel's DAT (field 2 begins with k); programs need u2.0");
+            leaveOut(entry, "is for the kernel's DAT (field 2 begins with k); an application needs u2.0 in field 2");
         } else if (!entry.isDefault()) {
             leaveOut(entry, "is marked nondefault, which turns it off; change field 4 to default");
         } else {

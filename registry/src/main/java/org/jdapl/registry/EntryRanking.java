@@ -47,7 +47,8 @@ final class EntryRanking {
         throw new DatException(
                 shortage.isPresent() ? ReturnType.INSUFFICIENT_RESOURCES : ReturnType.PROVIDER_NOT_FOUND,
                 "no entry of " + String.join(" or ", registry.sources()) + " is usable"
-                        + cause.map(e -> "; 'jdapl info --all' gives each reason, such as: " + e.getMessage())
+                        + cause.map(e -> "; 'jdapl info --all' gives the reason for each entry. One reason is: "
+                                        + e.getMessage())
                                 .orElse(""),
                 cause.orElse(null));
     }

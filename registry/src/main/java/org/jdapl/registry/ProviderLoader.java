@@ -97,7 +97,7 @@ final class ProviderLoader {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     "cannot open " + chain.get(0) + ": " + OUT_OF_DESCRIPTORS
-                            + " to look for its provider; raise the limit with ulimit -n");
+                            + " while searching for the entry's provider; raise the limit with ulimit -n");
         }
         String message = "cannot open " + String.join("; nor ", reasons);
         throw new DatException(

@@ -29,8 +29,8 @@ public final class FirstUse {
             if (probe.canRead()) {
                 throw new DatException(
                         ReturnType.INSUFFICIENT_RESOURCES,
-                        "cannot " + action + ", which needs " + DESCRIPTORS + " free descriptors: " + e.getMessage()
-                                + "; raise the limit with ulimit -n",
+                        "cannot " + action + ", which needs " + DESCRIPTORS + " free file descriptors: "
+                                + e.getMessage() + "; raise the limit with ulimit -n",
                         e);
             }
         }

@@ -154,7 +154,9 @@ public final class IpAddresses {
             // The brackets keep a malformed address from the name service.
             host = InetAddress.getByName("[" + (zone < 0 ? text : text.substring(0, zone)) + "]");
         } catch (UnknownHostException e) {
-            throw unknown("it has colons, but is no IPv6 address; with a port, write one as [2001:db8::1]:7000", e);
+            throw unknown(
+                    "the text has colons, but is no IPv6 address; write an IPv6 address with a port as [2001:db8::1]:7000",
+                    e);
         }
         return zone < 0 ? host : of(host.getAddress(), interfaceIndex(text.substring(zone + 1)));
     }

@@ -76,7 +76,7 @@ public final class TypedPaths {
             }
             String name = variable.group(1) != null ? variable.group(1) : variable.group(2);
             if (name == null) {
-                throw new BadValueException(typed, "a path with no more of a shell's syntax than ~, $NAME and ${NAME}");
+                throw new BadValueException(typed, "a path that uses no shell syntax other than ~, $NAME and ${NAME}");
             }
             String value = environment.getOrDefault(name, "");
             if (!value.isEmpty()) {

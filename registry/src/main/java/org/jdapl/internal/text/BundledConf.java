@@ -48,7 +48,7 @@ public final class BundledConf {
         // On the module path a class sees only its own jar's resources, but its class loader sees those of all jars.
         URL resource = BundledConf.class.getClassLoader().getResource(HOME + name);
         if (resource == null) {
-            throw new IOException("the class loader does not find it; it is in the jdapl-conf jar");
+            throw new IOException("the class loader does not find " + HOME + name + ", which is in the jdapl-conf jar");
         }
         // Unlike getResourceAsStream, this reports why a read fails. The JDK's cache would keep the jar open for good.
         URLConnection connection = resource.openConnection();
