@@ -1,5 +1,7 @@
 /**
- * All of jdapl. The other jars are automatic modules, which cannot declare dependencies, so this module declares them.
+ * The module that an application requires in order to use jdapl. It gives access to channels, messaging, the DAT API
+ * and the registry. jdapl's other jars are automatic modules, which cannot declare dependencies, so this module
+ * declares the dependencies for them.
  */
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
 module org.jdapl {

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A fixed number of registered buffers of one size, which lie in one region. It is thread-safe. Closing it closes that
- * region, even while buffers are leased.
+ * A fixed number of registered buffers of one size, which are all in one memory region. A pool is thread-safe. Closing
+ * the pool closes its region, even while buffers are leased.
  *
  * <pre>{@code
  * try (BufferLease lease = pool.acquire(timeout).orElseThrow()) {
@@ -16,7 +16,7 @@ import java.util.Optional;
  * }</pre>
  */
 public interface BufferPool extends DatObject {
-    /** Returns the zone of its region. */
+    /** Returns the zone that the pool's region belongs to. */
     ProtectionZone zone();
 
     /** Returns the number of buffers, leased or not. */
@@ -29,19 +29,20 @@ public interface BufferPool extends DatObject {
     int available();
 
     /**
-     * Waits for a free buffer, and returns a new lease of it. A zero timeout tries once. Threads are not served in any
-     * order.
+     * Waits for a free buffer, and returns a new lease that holds the buffer. With a zero timeout, the call tries once
+     * and does not wait. Waiting threads are served in no particular order.
      *
-     * @return empty after the timeout
+     * @return the lease, or empty if the timeout expired
      * @throws DatException {@code ABORT} if the pool is closed during the wait
      */
     Optional<BufferLease> acquire(Duration timeout) throws InterruptedException;
 
-    /** Creates a lease that holds no buffer yet, for {@link #tryAcquire}. */
+    /** Creates a reusable lease that holds no buffer yet, to pass to {@link #tryAcquire}. */
     BufferLease createLease();
 
     /**
-     * Gives a free buffer to a lease of this pool that is new or has been closed. This neither waits nor allocates.
+     * Puts a free buffer into an existing lease, without waiting or allocating. The lease must belong to this pool, and
+     * be new or closed.
      *
      * @return false if no buffer is free
      * @throws DatException {@code INVALID_STATE} if the lease still holds a buffer

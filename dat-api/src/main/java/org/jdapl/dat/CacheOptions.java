@@ -3,8 +3,8 @@ package org.jdapl.dat;
 import org.jdapl.internal.value.DirectMemoryLimit;
 
 /**
- * The options of a {@link RegistrationCache}. Immutable. Acquired ranges are never evicted, and so may exceed the
- * limits.
+ * The immutable options of a {@link RegistrationCache}. The cache never evicts a range that is still acquired, so
+ * acquired ranges can take the cache beyond these limits.
  */
 public final class CacheOptions {
     private final int maxEntries;
@@ -19,7 +19,7 @@ public final class CacheOptions {
         keepsRemoteAccess = builder.keepsRemoteAccess;
     }
 
-    /** Starts with the defaults. */
+    /** Returns a builder with the default options. */
     public static Builder builder() {
         return new Builder();
     }
@@ -35,24 +35,29 @@ public final class CacheOptions {
     }
 
     /**
-     * Returns the maximum total capacity of the buffers that the cache keeps alive. Each buffer counts as at most a
-     * quarter of this limit, so that a few large buffer pools always fit. The default is half the JVM's limit on direct
-     * buffers, which is {@code -XX:MaxDirectMemorySize} or else the maximum heap size. Whatever this limit is, the
-     * cache evicts its released entries when the JVM runs short of direct memory.
+     * Returns the maximum total capacity of the buffers that the cache keeps from being garbage-collected. Each buffer
+     * counts as at most a quarter of this limit, so that a few large buffer pools always fit.
+     *
+     * <p>The default is half the JVM's limit on direct buffers, which is {@code -XX:MaxDirectMemorySize} or else the
+     * maximum heap size. Regardless of this option, the cache evicts its released entries when the JVM runs short of
+     * direct memory.
      */
     public long maxBufferBytes() {
         return maxBufferBytes;
     }
 
     /**
-     * Tells whether ranges with remote privileges are kept and merged like others. A key that a peer was given may then cover
-     * more of its buffer than was asked for, and stay valid after the release, as may a window. The default is false.
+     * Tells whether ranges with remote privileges are cached and merged like other ranges. The default is false.
+     *
+     * <p>Caching those ranges gives peers more access. A key that you gave to a peer may cover more of the buffer than
+     * the range that you acquired. The key, and any memory window on the range, may also stay valid after you release
+     * the range.
      */
     public boolean keepsRemoteAccess() {
         return keepsRemoteAccess;
     }
 
-    /** Collects options. Their ranges are checked when the cache is created. */
+    /** Builds {@link CacheOptions}. The values are validated when the cache is created. */
     public static final class Builder {
         private int maxEntries = 1 << 14;
         private long maxBytes = 1 << 30;

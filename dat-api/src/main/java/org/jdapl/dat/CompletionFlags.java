@@ -3,7 +3,10 @@ package org.jdapl.dat;
 import java.util.Arrays;
 import java.util.List;
 
-/** How an operation is carried out and reported (C's completion flags). Combining flags allocates nothing. */
+/**
+ * Flags that control how a posted operation is carried out and reported (C's completion flags). Combine flags with
+ * {@link #with}, which allocates nothing.
+ */
 public final class CompletionFlags {
     private static final List<String> NAMES = List.of("SUPPRESS", "FENCE", "SOLICITED", "UNSIGNALLED");
     private static final int SUPPRESS_BIT = 1;
@@ -16,29 +19,37 @@ public final class CompletionFlags {
         Arrays.setAll(COMBINATIONS, CompletionFlags::new);
     }
 
-    /** The operation ends with a completion event. */
+    /** No flags: the operation ends with a completion event. */
     public static final CompletionFlags DEFAULT = COMBINATIONS[0];
 
     /**
-     * The request has an event only if it fails. Its memory can be reused once a later request of the endpoint has
-     * completed, or the peer has answered the request. The request counts against the queue's depth only until it
-     * finishes, so a full queue drains without polling. To wait for room, either retry a {@code tryPost}, or leave one
-     * request in every {@code requestDepth} unsuppressed and wait for its event.
+     * The request produces a completion event only if it fails. You can reuse the request's memory once a later request
+     * of the same endpoint has completed, or once the peer has answered the request.
      *
-     * <p>When a connection fails, cards of Intel and Broadcom may report suppressed requests that succeeded as flushed,
-     * and give the oldest of them the error of a later request.
+     * <p>A suppressed request frees its slot in the request queue as soon as it finishes, so a full queue drains
+     * without polling. To wait for a free slot, either retry a {@code tryPost} method, or post one request in every
+     * {@link EndpointOptions#requestDepth} without this flag and wait for its event.
+     *
+     * <p>When a connection fails, Intel and Broadcom cards may report suppressed requests as flushed although they
+     * succeeded. Those cards may also report the error of a later request on the oldest of these requests.
      */
     public static final CompletionFlags SUPPRESS = COMBINATIONS[SUPPRESS_BIT];
 
     /** The request starts only after the endpoint's earlier RDMA reads have completed. */
     public static final CompletionFlags FENCE = COMBINATIONS[FENCE_BIT];
 
-    /** The send, or write with immediate data, wakes a peer that has chosen {@link EndpointOptions#solicitedWait}. */
+    /**
+     * The message wakes a peer that waits only for solicited messages ({@link EndpointOptions#solicitedWait}). This
+     * flag applies to a send, and to an RDMA write with immediate data.
+     */
     public static final CompletionFlags SOLICITED = COMBINATIONS[SOLICITED_BIT];
 
     /**
-     * The event of a success is queued, but ends no wait and triggers no notification object. It needs {@link
-     * EndpointOptions#unsignalled}, and is the only flag for a receive. What verbs calls unsignalled is {@link #SUPPRESS}.
+     * If the operation succeeds, its event is queued, but does not wake a waiting thread or trigger a notification
+     * object. The endpoint must have the option {@link EndpointOptions#unsignalled}. This is the only flag that a
+     * receive can have.
+     *
+     * <p>The word has another meaning in verbs: for an unsignalled request in that sense, use {@link #SUPPRESS}.
      */
     public static final CompletionFlags UNSIGNALLED = COMBINATIONS[UNSIGNALLED_BIT];
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What an object had counted at one moment ({@code dat_ib_query_counters}). Immutable. */
+/** An immutable snapshot of an object's {@linkplain Counter counters} ({@code dat_ib_query_counters}). */
 public final class Counters {
     private final Map<Counter, Long> values = new EnumMap<>(Counter.class);
 
@@ -16,18 +16,19 @@ public final class Counters {
         }
     }
 
-    /** Builds a snapshot, as a provider does. A counter that the map lacks is 0. */
+    /** Builds a snapshot. This method is meant for providers. A counter that is missing from the map is 0. */
     public static Counters of(Map<Counter, Long> values) {
         return new Counters(values);
     }
 
-    /** Returns one count. */
+    /** Returns the value of a counter, which is 0 if the object does not keep that counter. */
     public long get(Counter counter) {
         return values.getOrDefault(Objects.requireNonNull(counter, "counter"), 0L);
     }
 
     /**
-     * Returns what was counted after an earlier snapshot. This replaces C's reset, and does not affect other readers.
+     * Returns the difference between this snapshot and an earlier snapshot. Use this method where a C program would
+     * reset the counters. Unlike a reset, it does not affect other readers.
      */
     public Counters since(Counters earlier) {
         Counters difference = new Counters(values);

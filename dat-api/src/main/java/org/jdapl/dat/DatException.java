@@ -2,18 +2,21 @@ package org.jdapl.dat;
 
 import org.jspecify.annotations.Nullable;
 
-/** A call that failed. The message says what failed, with which values and, where it can, what to do. */
+/**
+ * Reports that a DAT call failed. {@link #type} gives the kind of failure. The message says what failed, with which
+ * values and, where possible, what to do.
+ */
 public class DatException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final ReturnType type;
 
-    /** Creates a failure of the given type. */
+    /** Creates an exception of the given type. */
     public DatException(ReturnType type, String message) {
         this(type, message, null);
     }
 
-    /** Creates a failure of the given type that another one caused. */
+    /** Creates an exception of the given type, with a cause. */
     public DatException(ReturnType type, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.type = type;
@@ -25,7 +28,7 @@ public class DatException extends RuntimeException {
         return String.valueOf(super.getMessage());
     }
 
-    /** Returns what C would have returned. */
+    /** Returns the kind of failure, which corresponds to the error code that the C call would return. */
     public ReturnType type() {
         return type;
     }

@@ -2,15 +2,18 @@ package org.jdapl.dat;
 
 import org.jspecify.annotations.Nullable;
 
-/** What all DAT objects share: they are closed once, and then refuse use with {@link ReturnType#INVALID_HANDLE}. */
+/**
+ * The methods that all DAT objects have. After an object is closed, a call that uses the object throws
+ * {@link ReturnType#INVALID_HANDLE}, unless its documentation says otherwise.
+ */
 public interface DatObject extends AutoCloseable {
     /** Tells whether this object has been closed, directly or along with an object that it depends on. */
     boolean isClosed();
 
     /**
-     * Closes the objects that depend on this object, and then this object. A second close does nothing. Closing needs
-     * no answer from a peer, but on shared memory it waits up to half a second for a peer that is in the middle of a
-     * copy.
+     * Closes the objects that depend on this object, and then this object. A second close does nothing. Closing does
+     * not wait for an answer from a peer. On shared memory, however, closing waits up to half a second for a peer that
+     * is in the middle of a copy.
      */
     @Override
     void close();

@@ -41,7 +41,7 @@ public final class EndpointOptions {
         unsignalled = builder.unsignalled;
     }
 
-    /** Starts from DAT's defaults, with all events on one dispatcher. */
+    /** Returns a builder with DAT's defaults, which sends all events of the endpoint to one dispatcher. */
     public static Builder builder(EventDispatcher events) {
         return new Builder(Objects.requireNonNull(events, "events"));
     }
@@ -57,7 +57,7 @@ public final class EndpointOptions {
                 + (solicitedWait ? ", solicitedWait" : "") + (unsignalled ? ", unsignalled" : "");
     }
 
-    /** Starts from these options, say for {@link Endpoint#modify}. */
+    /** Returns a builder that starts with these options, for example to prepare a call of {@link Endpoint#modify}. */
     public Builder toBuilder() {
         Builder builder = builder(requestDispatcher)
                 .receiveDispatcher(receiveDispatcher)
@@ -75,9 +75,9 @@ public final class EndpointOptions {
     }
 
     /**
-     * Returns these options with each default lowered to an adapter's limit, if that limit is lower. A value that has been
-     * set stays as it is. A provider applies this method when it creates an endpoint, so {@link Endpoint#options} has the
-     * values in use.
+     * Returns these options, with each default value that exceeds an adapter's limit lowered to that limit. A value
+     * that was set explicitly is not changed. The provider calls this method when it creates an endpoint, so
+     * {@link Endpoint#options} returns the values in use.
      */
     public EndpointOptions withDefaultsWithin(AdapterAttributes limits) {
         Builder builder = toBuilder();
@@ -96,7 +96,7 @@ public final class EndpointOptions {
         return lowered ? builder.build() : this;
     }
 
-    /** Returns the dispatcher for completions of requests: all but receives. */
+    /** Returns the dispatcher for completions of requests, which are all operations other than receives. */
     public EventDispatcher requestDispatcher() {
         return requestDispatcher;
     }
@@ -111,22 +111,29 @@ public final class EndpointOptions {
         return connectionDispatcher;
     }
 
-    /** Returns how many requests can be outstanding. A request counts until its event, if it has one, is taken. */
+    /**
+     * Returns the number of slots in the request queue. A request occupies a slot until you take its event from the
+     * dispatcher. A {@linkplain CompletionFlags#SUPPRESS suppressed} request that succeeds has no event, and occupies a
+     * slot only until it finishes.
+     */
     public int requestDepth() {
         return requestDepth.value();
     }
 
-    /** Returns how many receives can be outstanding. A receive counts until its event is taken. */
+    /**
+     * Returns the number of slots in the receive queue. A receive occupies a slot until you take its event from the
+     * dispatcher.
+     */
     public int receiveDepth() {
         return receiveDepth.value();
     }
 
-    /** Returns the most segments in one operation. */
+    /** Returns the maximum number of segments in the {@link SegmentList} of one operation. */
     public int maxSegments() {
         return maxSegments.value();
     }
 
-    /** Returns how many RDMA reads of the peer this endpoint serves at a time. */
+    /** Returns how many RDMA reads from the peer this endpoint can serve at a time. */
     public int rdmaReadsIn() {
         return rdmaReadsIn.value();
     }
@@ -136,23 +143,24 @@ public final class EndpointOptions {
         return rdmaReadsOut.value();
     }
 
-    /** Returns the kind of endpoint. */
+    /** Returns whether this is a reliable endpoint or a datagram endpoint. */
     public ServiceType serviceType() {
         return serviceType;
     }
 
     /**
-     * Returns the queue that the endpoint takes its receives from, if it has none of its own
-     * ({@code dat_ep_create_with_srq}).
+     * Returns the shared queue from which the endpoint takes its receives, or empty if the endpoint has a receive queue
+     * of its own ({@code dat_ep_create_with_srq}).
      */
     public Optional<SharedReceiveQueue> sharedReceiveQueue() {
         return Optional.ofNullable(sharedReceiveQueue);
     }
 
     /**
-     * Tells whether a successful receive ends a wait, or triggers a notification object, only if its message was sent
-     * with {@link CompletionFlags#SOLICITED}. On verbs, a message that closely follows a solicited message may do so
-     * too.
+     * Tells whether only solicited messages wake the application. If so, a successful receive wakes a waiting thread,
+     * or triggers a notification object, only if the peer sent the message with {@link CompletionFlags#SOLICITED}. The
+     * events of other receives are still queued. On a verbs device, a message that closely follows a solicited message
+     * may also cause a wake-up.
      */
     public boolean solicitedWait() {
         return solicitedWait;
@@ -164,8 +172,8 @@ public final class EndpointOptions {
     }
 
     /**
-     * Collects options. They are checked against {@link AdapterAttributes} when the endpoint is created, and a default that
-     * is above the adapter's limit is then lowered to that limit.
+     * Builds {@link EndpointOptions}. The values are checked against {@link AdapterAttributes} when the endpoint is
+     * created. A default value that exceeds the adapter's limit is then lowered to that limit.
      */
     public static final class Builder {
         private EventDispatcher requestDispatcher;
@@ -241,7 +249,10 @@ public final class EndpointOptions {
             return this;
         }
 
-        /** Sets {@link EndpointOptions#sharedReceiveQueue}, which is of the endpoint's zone: null, for none, by default. */
+        /**
+         * Sets {@link EndpointOptions#sharedReceiveQueue}, which must belong to the endpoint's zone. The default is
+         * null, which gives the endpoint a receive queue of its own.
+         */
         public Builder sharedReceiveQueue(@Nullable SharedReceiveQueue queue) {
             sharedReceiveQueue = queue;
             return this;

@@ -7,20 +7,23 @@ public enum EndpointState {
      * state.
      */
     UNCONNECTED,
-    /** A reserved service point is waiting for a request for the endpoint. */
+    /** A {@link ReservedServicePoint} holds the endpoint, and is waiting for a connection request. */
     RESERVED,
-    /** A request has arrived at the endpoint's reserved service point, and awaits an answer. */
+    /** A connection request has arrived at the endpoint's reserved service point, and has not been answered. */
     PASSIVE_CONNECTION_PENDING,
-    /** A public service point created the endpoint for a request, which awaits an answer. */
+    /** A public service point created the endpoint for a connection request, which has not been answered. */
     TENTATIVE_CONNECTION_PENDING,
-    /** The endpoint has asked for a connection. */
+    /** The endpoint has started to connect, and is waiting for the outcome. */
     ACTIVE_CONNECTION_PENDING,
-    /** The endpoint has accepted a request, and waits for the peer to confirm. */
+    /** The endpoint has accepted a connection request, and is waiting for the peer to confirm. */
     COMPLETION_PENDING,
     /** The endpoint is connected, and can post requests. */
     CONNECTED,
     /** The endpoint is disconnecting, and refuses new requests. */
     DISCONNECT_PENDING,
-    /** The connection, or the attempt, has ended. Whatever is posted is flushed at once. */
+    /**
+     * The connection, or the attempt to connect, has ended. Any operation that is posted completes at once as
+     * {@link CompletionStatus#FLUSHED}.
+     */
     DISCONNECTED
 }

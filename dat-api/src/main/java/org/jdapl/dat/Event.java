@@ -4,8 +4,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Something that happened (C's {@code DAT_EVENT}). Its {@link #type} says which accessors apply; the others throw
- * {@code INVALID_STATE}. An event that a method returns is immutable. An event that a handler gets is a reused view.
+ * A notification from an {@link EventDispatcher}, such as the completion of an operation or a change in a connection
+ * (C's {@code DAT_EVENT}). Check {@link #type} first: an accessor that does not apply to that type throws
+ * {@code INVALID_STATE}, unless its documentation says otherwise.
+ *
+ * <p>An event that a method returns is immutable. An event that is passed to an {@link EventHandler} is reused after
+ * the handler returns, so call {@link #copy} to keep it.
  */
 public interface Event {
     /** Returns what happened. */
@@ -24,8 +28,8 @@ public interface Event {
     CompletionStatus status();
 
     /**
-     * Returns the bytes that a completed operation moved, or 0 if it failed. The length of a received datagram includes
-     * its header.
+     * Returns the number of bytes that a completed operation transferred, or 0 if the operation failed. The length of a
+     * received datagram includes the {@link Endpoint#DATAGRAM_HEADER_BYTES}.
      */
     long length();
 
@@ -36,42 +40,51 @@ public interface Event {
     int invalidatedKey();
 
     /**
-     * Returns the address of the endpoint that sent a received datagram, from which
-     * {@link ProtectionZone#createAddressHandle} creates a handle for the reply. This method allocates; {@link #isFrom}
-     * does not.
+     * Returns the address of the endpoint that sent a received datagram. To reply, pass the address to
+     * {@link ProtectionZone#createAddressHandle}. This method allocates, so on a hot path use {@link #isFrom} to
+     * recognize a known sender.
      */
     IaAddress sender();
 
-    /** Tells whether a received datagram came from the endpoint that a handle leads to. */
+    /** Tells whether a received datagram came from the endpoint that the given handle addresses, without allocating. */
     boolean isFrom(AddressHandle peer);
 
-    /** Returns the handle of a {@link EventType#LISTENER_RESOLVED} or {@link EventType#REQUESTER_RESOLVED}, for the application to close. */
+    /**
+     * Returns the peer's address handle, for a {@link EventType#LISTENER_RESOLVED} or
+     * {@link EventType#REQUESTER_RESOLVED} event. The application owns the handle, and should close it after use.
+     */
     AddressHandle addressHandle();
 
     /** Returns the address of the peer's adapter, for a connection request or a connection event. */
     IaAddress remoteAddress();
 
-    /** Returns the qualifier that was connected to, for a connection event of the side that connected. For other events it is empty. */
+    /**
+     * Returns the connection qualifier that the endpoint connected to, for a connection event on the side that called
+     * {@link Endpoint#connect}. For other events the result is empty.
+     */
     OptionalLong remoteQualifier();
 
-    /** Returns the queue of a {@link EventType#LOW_WATERMARK}. */
+    /** Returns the queue that is low on receives, for a {@link EventType#LOW_WATERMARK} event. */
     SharedReceiveQueue sharedReceiveQueue();
 
     /**
-     * Returns the dispatcher of a {@link EventType#DISPATCHER_OVERFLOW}, or empty if the device's completion queue
-     * overran.
+     * Returns the dispatcher that was full, for a {@link EventType#DISPATCHER_OVERFLOW} event. The result is empty if
+     * the overflow was in the device's own completion queue.
      */
     Optional<EventDispatcher> overflowedDispatcher();
 
-    /** Returns the request of a {@link EventType#CONNECTION_REQUEST}. */
+    /** Returns the request to accept or reject, for a {@link EventType#CONNECTION_REQUEST} event. */
     ConnectionRequest request();
 
-    /** Returns a copy of what the peer sent with its request, accept or reject. For other events it is empty. */
+    /**
+     * Returns a copy of the private data that the peer sent with its connect, accept or reject. For other events the
+     * array is empty.
+     */
     byte[] privateData();
 
     /**
-     * Returns the cause of a terminal event, an asynchronous event or a completion that did not succeed, as readable
-     * text. For other events it is empty.
+     * Returns the cause of a terminal event, an asynchronous event or an unsuccessful completion, as text for people to
+     * read. For other events the string is empty.
      */
     String reason();
 

@@ -1,12 +1,16 @@
 package org.jdapl.dat;
 
-/** Takes the events of a poll, on the polling thread. It may call any method of any object. */
+/**
+ * Handles the events that a poll or a wait takes from an {@link EventDispatcher}. The handler runs on the thread that
+ * polls or waits, and may call any method of any DAT object.
+ */
 @FunctionalInterface
 public interface EventHandler {
     /**
      * Handles one event.
      *
-     * @param event a view that is reused after this call returns; keep {@link Event#copy} instead
+     * @param event valid only during this call, because the object is reused. To keep the event, call
+     *     {@link Event#copy}
      */
     void onEvent(Event event);
 }

@@ -15,11 +15,16 @@ import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The address of an interface adapter: an IPv4 or IPv6 address, or a fabric address of LID, queue pair number and GID.
- * Immutable. {@link #toString} gives a text that {@link #of(String)} reads back.
+ * The immutable address of an interface adapter (IA). {@link #toString} returns a text that {@link #of(String)} can
+ * parse, so you can give an address to a peer as a string.
+ *
+ * <p>An address is either an IP address (IPv4 or IPv6) or a <em>fabric address</em>. A fabric address uses InfiniBand's
+ * addressing: the local identifier (LID) and the global identifier (GID) of a port, and a queue pair number (QPN),
+ * which identifies a queue on that port. An accessor for one kind of address throws {@code INVALID_ADDRESS} on the
+ * other kind.
  */
 public final class IaAddress {
-    /** The size of the binary form, that of C's {@code DAT_SOCK_ADDR6}. */
+    /** The size of the binary form in bytes, which is the size of C's {@code DAT_SOCK_ADDR6}. */
     public static final int BYTES = 28;
 
     // Binary form: family (2, little-endian) | LID or port (2) | QPN, IPv4 address or IPV6_MARK (4)
@@ -51,14 +56,17 @@ public final class IaAddress {
     }
 
     /**
-     * Reads a host name, which it looks up, an IP address, or a fabric address in the form
-     * {@code ib:LID:QPN:GID:SCOPE}: two decimal numbers, then 32 and 8 hexadecimal digits. Blanks and quotes around
-     * the text are ignored. A port after the host is refused, because the qualifier is a separate argument.
+     * Parses an IP address or a fabric address, or looks up a host name. Whitespace and quotes around the text are
+     * ignored. Do not append a port: the connection qualifier is a separate argument of {@link Endpoint#connect}.
      *
-     * <p>An IPv6 address may have brackets, and a link-local one names its interface, as in {@code fe80::1%eth0}. A name
-     * with addresses of both versions stands for its IPv4 address, unless this host has a route only to the IPv6 one.
+     * <p>A fabric address has the form {@code ib:LID:QPN:GID:SCOPE}. LID and QPN are decimal numbers, GID has 32
+     * hexadecimal digits, and SCOPE has 8.
      *
-     * @throws DatException {@code INVALID_ADDRESS}
+     * <p>An IPv6 address may be in brackets. A link-local IPv6 address names its interface, as in {@code fe80::1%eth0}.
+     * If a host name has both IPv4 and IPv6 addresses, the IPv4 address is used, unless this host has a route only to
+     * the IPv6 address.
+     *
+     * @throws DatException {@code INVALID_ADDRESS} if the text is malformed, has a port, or names an unknown host
      */
     public static IaAddress of(String text) {
         String host = hostIn(text);
@@ -87,7 +95,10 @@ public final class IaAddress {
         }
     }
 
-    /** Wraps an IP address. An IPv4-mapped address counts as IPv4, and only a link-local one keeps its scope. */
+    /**
+     * Converts an IP address. An IPv4-mapped IPv6 address becomes an IPv4 address. The scope (the network interface) is
+     * kept only for a link-local address.
+     */
     public static IaAddress of(InetAddress host) {
         return ofIp(host.getAddress(), IpAddresses.scopeOf(host));
     }
@@ -95,9 +106,10 @@ public final class IaAddress {
     /**
      * Builds a fabric address.
      *
-     * @param queuePair the number of the queue pair that takes the adapter's connection requests
-     * @param gid 16 bytes; zeros if it is not known
-     * @param scope the provider's four bytes, which C keeps in {@code sin6_scope_id}, read as a big-endian number
+     * @param queuePair the number of the queue pair that receives the adapter's connection requests
+     * @param gid 16 bytes, which are all zero if the GID is not known
+     * @param scope four bytes whose meaning the provider defines, as a big-endian number. C keeps them in
+     *     {@code sin6_scope_id}
      */
     public static IaAddress ofFabric(int lid, int queuePair, byte[] gid, int scope) {
         if (lid < 0 || lid > MAX_LID || queuePair < 0 || queuePair > MAX_QPN || gid.length != SCOPE - GID) {
@@ -113,7 +125,10 @@ public final class IaAddress {
                 .array());
     }
 
-    /** Decodes what {@link #toBytes} or C's {@code dat_ia_query} gave. A port in an IP address is ignored. */
+    /**
+     * Decodes an address from {@link #toBytes} or from C's {@code dat_ia_query}. The port of an IP socket address is
+     * ignored.
+     */
     public static IaAddress fromBytes(byte[] bytes) {
         if (bytes.length >= GID && bytes[0] == AF_INET && bytes[1] == 0) {
             return ofIp(Arrays.copyOfRange(bytes, IPV4, GID), 0);
@@ -122,13 +137,14 @@ public final class IaAddress {
             IaAddress raw = new IaAddress(bytes);
             return raw.isFabric() ? ofFabric(raw.lid(), raw.queuePair(), raw.gid(), raw.scope()) : of(raw.host());
         }
-        throw invalid("these " + bytes.length + " bytes hold neither an IP nor a fabric address");
+        throw invalid(
+                "cannot decode an address: the " + bytes.length + " bytes hold neither an IP nor a fabric address");
     }
 
     /**
-     * Returns the {@value #BYTES} bytes of the socket address that a C program would hold. An IPv6 address is a
-     * {@code sockaddr_in6} whose {@code sin6_flowinfo} is {@code 0x60000000}. Without that mark, {@link #fromBytes} takes
-     * a {@code sockaddr_in6} for a fabric address.
+     * Returns the {@value #BYTES} bytes of the socket address that a C program would use. C stores a fabric address in
+     * a {@code sockaddr_in6}, so an IPv6 address is marked with a {@code sin6_flowinfo} of {@code 0x60000000}.
+     * {@link #fromBytes} reads a {@code sockaddr_in6} without that mark as a fabric address.
      */
     public byte[] toBytes() {
         return bytes.clone();
@@ -167,7 +183,7 @@ public final class IaAddress {
         return Arrays.copyOfRange(fabric().array(), GID, SCOPE);
     }
 
-    /** Returns the provider's four bytes of a fabric address. */
+    /** Returns the last four bytes of a fabric address, whose meaning the provider defines. */
     public int scope() {
         return fabric().getInt(SCOPE);
     }
@@ -202,7 +218,7 @@ public final class IaAddress {
             throw invalid(e.about("the address"));
         }
         if (address.port().isPresent()) {
-            throw invalid(Values.quoted(text) + " has a port, which is no part of an address; give "
+            throw invalid(Values.quoted(text) + " has a port, but an adapter address cannot have one; give "
                     + Values.quoted(address.host()) + " as the address, and the connection qualifier separately");
         }
         return address.host();

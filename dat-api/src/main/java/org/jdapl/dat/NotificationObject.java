@@ -8,19 +8,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when one of several dispatchers is ready (C's CNO): to a waiting thread, a callback, epoll or a
- * {@link java.nio.channels.Selector}. A dispatcher is ready while it is enabled, has an event that would end a wait,
- * and has no waiter of its own. No method of this interface takes an event.
+ * Lets one thread wait for several dispatchers (C's consumer notification object, CNO). It can notify a waiting thread,
+ * a callback, epoll or a {@link java.nio.channels.Selector}.
  *
- * <p>A call costs what the busy dispatchers cost, however many idle ones are attached. With more than 16 attached, a
- * thread of the adapter watches those that have been idle, so the first event of such a dispatcher takes as long as a
- * wake-up to be seen here. The same holds for any number of dispatchers while another thread sleeps on this object.
+ * <p>A dispatcher is <em>ready</em> while it is {@linkplain EventDispatcher#setEnabled enabled}, has an event that
+ * would wake a waiting thread, and has no thread waiting on it directly. No method of this interface takes an event, so
+ * poll the ready dispatcher yourself.
  *
- * <p>An event loop registers {@link #channel} or {@link #fileDescriptor} once. In each round it calls {@link #arm},
- * selects, and polls the dispatchers.
+ * <p>To use an event loop, register {@link #channel} or {@link #fileDescriptor} with the loop once. In each round of
+ * the loop, call {@link #arm}, select, and then poll the dispatchers.
  *
- * <p>Closing it ({@code dat_cno_free}) detaches the dispatchers, leaves them open, closes the descriptor and the
- * channel, and ends a wait with {@code ABORT}.
+ * <p>The cost of a call depends on the number of busy dispatchers, and not on the number of idle dispatchers. To
+ * achieve this when more than 16 dispatchers are attached, calls stop polling the idle dispatchers, and a thread of the
+ * adapter watches them instead. The first event of an idle dispatcher is then delayed by the time to wake that thread.
+ * The same delay applies with any number of dispatchers while another thread sleeps on this object.
+ *
+ * <p>Closing this object ({@code dat_cno_free}) detaches the dispatchers but leaves them open, and closes the file
+ * descriptor and the channel. A wait that is in progress throws {@code ABORT}.
  */
 public interface NotificationObject extends DatObject {
     /** Returns the adapter that this object belongs to ({@code dat_cno_query}). */
@@ -29,16 +33,21 @@ public interface NotificationObject extends DatObject {
     /** Attaches a dispatcher, and detaches it from any other notification object ({@code dat_evd_modify_cno}). */
     void attach(EventDispatcher dispatcher);
 
-    /** Detaches a dispatcher, if it is attached here. */
+    /** Detaches a dispatcher, if it is attached to this object. */
     void detach(EventDispatcher dispatcher);
 
-    /** Returns a dispatcher that is ready, without waiting ({@code dat_cno_trigger}). Several are returned in turn. */
+    /**
+     * Returns a dispatcher that is ready, if there is one, without waiting ({@code dat_cno_trigger}). If several are
+     * ready, successive calls return them in round-robin order.
+     */
     Optional<EventDispatcher> poll();
 
     /**
-     * Waits until a dispatcher is ready, and returns it ({@code dat_cno_wait}). Several are returned in turn.
+     * Waits until a dispatcher is ready, and returns that dispatcher ({@code dat_cno_wait}). If several are ready,
+     * successive calls return them in round-robin order.
      *
-     * @return empty after the timeout, a {@link #wakeUp}, or the closing of the last attached dispatcher
+     * @return empty after the timeout, after a {@link #wakeUp}, or if the last attached dispatcher is closed during the
+     *     wait
      */
     Optional<EventDispatcher> await(Duration timeout) throws InterruptedException;
 
@@ -47,27 +56,38 @@ public interface NotificationObject extends DatObject {
         Objects.requireNonNull(limit, "limit");
     }
 
-    /** Ends a current wait, or else the next wait that finds no event, as a timeout would. */
+    /**
+     * Makes a current wait return as if it had timed out. If no thread is waiting, the call applies to the next wait
+     * that finds no ready dispatcher.
+     */
     void wakeUp();
 
     /**
-     * Sets a callback that a thread of this object calls once, as soon as a dispatcher is ready, which may be at once
-     * ({@code dat_cno_modify_agent}). The callback may call any method, and may set itself again. What it throws is
-     * logged.
+     * Sets a callback that is called once, as soon as a dispatcher is ready ({@code dat_cno_modify_agent}). If a
+     * dispatcher is already ready, the callback is called without delay. The callback runs on a thread that belongs to
+     * this object, and may call any method. To be called again, the callback must set itself again. An exception from
+     * the callback is logged.
      *
-     * @param callback replaces a callback that has not been called; null only cancels
+     * @param callback replaces any callback that has not yet been called. Null cancels that callback
      */
     void setCallback(@Nullable Consumer<EventDispatcher> callback);
 
     /**
-     * Makes the descriptor and the channel unreadable until a dispatcher is ready, which may be at once. They then stay
-     * readable until the next call.
+     * Resets the file descriptor and the channel, so that they are readable only once a dispatcher is ready. If a
+     * dispatcher is already ready, they become readable at once. They then stay readable until the next call of this
+     * method.
      */
     void arm();
 
-    /** Returns a descriptor for poll or epoll ({@code dat_cno_fd_create}). Neither read nor close it. */
+    /**
+     * Returns a file descriptor for poll or epoll ({@code dat_cno_fd_create}). Do not read from the descriptor or close
+     * it: call {@link #arm} to reset it.
+     */
     int fileDescriptor();
 
-    /** Returns a non-blocking channel to register with a selector for {@code OP_READ}. Neither read nor close it. */
+    /**
+     * Returns a non-blocking channel to register with a selector for {@code OP_READ}. Do not read from the channel or
+     * close it: call {@link #arm} to reset it.
+     */
     SelectableChannel channel();
 }

@@ -10,20 +10,23 @@ public enum Operation {
     RDMA_WRITE,
     /** A read from the peer's memory. */
     RDMA_READ,
-    /** A write into the peer's memory that the peer is told of. */
+    /** A write into the peer's memory that also gives the peer an event with a 32-bit value, the immediate data. */
     RDMA_WRITE_WITH_IMMEDIATE,
-    /** A receive that the peer's write with immediate data used up. The length is that of the write. */
+    /**
+     * A receive that the peer's RDMA write with immediate data consumed. The event's length is the length of that
+     * write.
+     */
     RECEIVE_IMMEDIATE,
-    /** An atomic addition to a word of the peer's. */
+    /** An atomic addition to a 64-bit word in the peer's memory. */
     FETCH_AND_ADD,
-    /** An atomic replacement of a word of the peer's, if it has the expected value. */
+    /** An atomic replacement of a 64-bit word in the peer's memory, if the word has the expected value. */
     COMPARE_AND_SWAP,
-    /** A message to the peer that also unbinds one of its windows. */
+    /** A message to the peer that also unbinds one of the peer's memory windows. */
     SEND_WITH_INVALIDATE,
-    /** A message from the peer that has unbound a window of this side. */
+    /** A message from the peer that also unbound a local memory window. */
     RECEIVE_INVALIDATE,
-    /** The binding of a window. */
+    /** The binding of a {@link MemoryWindow} to a range of a region. */
     BIND,
-    /** The unbinding of a window. */
+    /** The unbinding of a {@link MemoryWindow}, which revokes its key. */
     UNBIND
 }

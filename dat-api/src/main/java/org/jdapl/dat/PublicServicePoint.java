@@ -1,4 +1,8 @@
 package org.jdapl.dat;
 
-/** A listener that takes any number of requests (C's PSP). Closing it is {@code dat_psp_free}. */
+/**
+ * A listener that takes any number of connection requests (C's public service point, PSP). Create a listener with
+ * {@link InterfaceAdapter#createPublicServicePoint(long, EventDispatcher)}, and close it to stop listening
+ * ({@code dat_psp_free}).
+ */
 public interface PublicServicePoint extends ServicePoint {}

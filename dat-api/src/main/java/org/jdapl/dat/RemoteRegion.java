@@ -6,17 +6,24 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory of a peer, as the target of RDMA writes and the source of RDMA reads. Immutable. Hand one to a peer with
- * {@link #pack}, or to a C program with {@link #toTriplet}.
+ * An immutable description of memory in a peer, for use in RDMA writes, RDMA reads and atomic operations. It consists
+ * of an address, a length and a <em>key</em>, which the peer's device checks before it allows an access.
  *
- * <p>A very large region is registered in chunks, each with a key of its own. A post handles the chunk boundaries
- * itself.
+ * <p>The owner of the memory calls {@link LocalMemoryRegion#remote()}, encodes the result with {@link #pack}, and sends
+ * the bytes in a message or as private data. The other side decodes the bytes with {@link #unpack(byte[])}. With a C
+ * program, use {@link #toTriplet} and {@link #fromTriplet} instead.
+ *
+ * <p>A very large region is registered in <em>chunks</em>, each with a key of its own. You need not split an operation
+ * at chunk boundaries, because the post does that.
  */
 public final class RemoteRegion {
-    /** The size of DAT's RMR triplet: a 64-bit address, a 32-bit length and a 32-bit key, in network order. */
+    /**
+     * The size of a triplet, DAT's encoding of a remote memory region (RMR). A triplet has a 64-bit address, a 32-bit
+     * length and a 32-bit key, in network byte order.
+     */
     public static final int TRIPLET_BYTES = 16;
 
-    /** The most chunks in a region. */
+    /** The maximum number of chunks in a region. */
     public static final int MAX_CHUNKS = 1 << 16;
 
     private static final long MAX_TRIPLET_LENGTH = 0xffff_ffffL;
@@ -41,56 +48,68 @@ public final class RemoteRegion {
         firstKey = keys[0];
     }
 
-    /** Builds a region from its parts, for protocols with an encoding of their own. The key is C's RMR context. */
+    /**
+     * Builds a region from its parts, for protocols that have an encoding of their own. C calls the key the RMR
+     * context.
+     */
     public static RemoteRegion of(long address, long length, int key) {
         requireLength(length);
         return new RemoteRegion(address, length, 0, new int[] {key}, OptionalInt.empty());
     }
 
     /**
-     * Builds a region of chunks, as a provider does.
+     * Builds a region that has a key for each chunk. This method is meant for providers.
      *
-     * @param chunkSize a power of two, from 4096; a new chunk starts at each address that is a multiple of it
-     * @param keys one for each chunk that the region touches
+     * @param chunkSize a power of two, at least 4096. A new chunk starts at each address that is a multiple of this
+     *     size
+     * @param keys one key for each chunk that the region overlaps
      */
     public static RemoteRegion ofChunks(long address, long length, long chunkSize, int... keys) {
         requireLength(length);
         if (chunkSize < LEAST_CHUNK || Long.bitCount(chunkSize) != 1) {
-            throw invalid("the chunk size is " + chunkSize + ", but must be a power of two from " + LEAST_CHUNK);
+            throw invalid(
+                    "the chunk size is " + chunkSize + ", but must be a power of two and at least " + LEAST_CHUNK);
         }
         int shift = Long.numberOfTrailingZeros(chunkSize);
         long chunks = chunksOf(address, length, shift);
         if (chunks != keys.length || chunks > MAX_CHUNKS) {
             throw invalid("the region has " + chunks + " chunks and " + keys.length
-                    + " keys; there must be as many, and at most " + MAX_CHUNKS);
+                    + " keys, but must have one key for each chunk, and at most " + MAX_CHUNKS + " chunks");
         }
         return new RemoteRegion(address, length, shift, keys.clone(), OptionalInt.empty());
     }
 
     /**
-     * Decodes what {@link #pack} gave. Zeros may follow it, as they do in padded private data.
+     * Decodes a packed key, which is the result of {@link #pack}. Trailing zero bytes are allowed, because some
+     * providers pad private data with zeros.
      *
-     * @throws DatException {@code INVALID_PARAMETER} if the bytes are damaged, or of a later version
+     * @throws DatException {@code INVALID_PARAMETER} if the bytes are damaged, or have a later version of the format
      */
     public static RemoteRegion unpack(byte[] bytes) {
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         RemoteRegion region = unpack(buffer);
         while (buffer.hasRemaining()) {
             if (buffer.get() != 0) {
-                throw PackedKey.damaged("other bytes follow it");
+                throw PackedKey.damaged(
+                        "nonzero bytes follow it; to decode a key inside a longer message, use unpack(ByteBuffer)");
             }
         }
         return region;
     }
 
     /**
-     * Decodes a packed key that is a part of a message, at the buffer's position, and moves the position past the key.
+     * Decodes the result of {@link #pack} at the buffer's position, and advances the position past it. Use this method
+     * when the packed key is part of a longer message.
      */
     public static RemoteRegion unpack(ByteBuffer buffer) {
         return PackedKey.unpack(buffer);
     }
 
-    /** Decodes the triplet at the start of the bytes. What follows it, such as padding, is ignored. Any 16 bytes pass, a packed key's too. */
+    /**
+     * Decodes the triplet in the first 16 bytes, and ignores any further bytes, such as padding. A triplet has no
+     * checksum, so any 16 bytes are accepted. If you pass the result of {@link #pack} by mistake, you get a wrong
+     * region and no exception.
+     */
     public static RemoteRegion fromTriplet(byte[] bytes) {
         if (bytes.length < TRIPLET_BYTES) {
             throw invalid("a triplet has " + TRIPLET_BYTES + " bytes, not " + bytes.length);
@@ -99,22 +118,25 @@ public final class RemoteRegion {
         return of(triplet.getLong(), Integer.toUnsignedLong(triplet.getInt()), triplet.getInt());
     }
 
-    /** Encodes all that a peer needs, with a version and a checksum: 27 bytes, and 4 more for each further key. */
+    /**
+     * Encodes this region as a <em>packed key</em>, which holds everything that a peer needs, with a format version and
+     * a checksum. The result has 27 bytes for a region with one key, and 4 more for each further key.
+     */
     public byte[] pack() {
         return PackedKey.pack(this);
     }
 
     /**
-     * Encodes this region as a triplet, which C peers understand.
+     * Encodes this region as a {@linkplain #TRIPLET_BYTES triplet}, the format that C peers understand.
      *
-     * @throws DatException {@code LENGTH_ERROR} for 4 GiB or more, or several chunks
+     * @throws DatException {@code LENGTH_ERROR} if the region has 4 GiB or more, or has several chunks
      */
     public byte[] toTriplet() {
         if (length > MAX_TRIPLET_LENGTH) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
                     "a triplet holds a length of at most " + MAX_TRIPLET_LENGTH + ", not " + length
-                            + "; pack the region, or slice it");
+                            + "; encode the region with pack(), or slice it into shorter parts");
         }
         return ByteBuffer.allocate(TRIPLET_BYTES)
                 .putLong(address)
@@ -124,8 +146,8 @@ public final class RemoteRegion {
     }
 
     /**
-     * Returns a part of this region. Slicing guards against mistakes only: a key still covers its whole chunk or
-     * region.
+     * Returns a part of this region. A slice guards against mistakes, but is not a security boundary, because its key
+     * still gives access to the whole chunk or region. To restrict a peer to a range, use a {@link MemoryWindow}.
      */
     public RemoteRegion slice(long offset, long length) {
         requireInside(offset, length);
@@ -133,7 +155,7 @@ public final class RemoteRegion {
         return new RemoteRegion(address + offset, length, chunkShift, kept, atomicKey);
     }
 
-    /** Returns this region with another key for atomic operations, which some devices have. */
+    /** Returns a copy of this region with a separate key for atomic operations, which some devices need. */
     public RemoteRegion withAtomicKey(int key) {
         return new RemoteRegion(address, length, chunkShift, keys, OptionalInt.of(key));
     }
@@ -157,12 +179,13 @@ public final class RemoteRegion {
         if (chunkShift != 0) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
-                    "the " + this + " has no single key; pack it, or slice it at the ends that bytesInChunk gives");
+                    "the " + this + " has no single key; encode the region with pack(),"
+                            + " or slice it into single chunks with the lengths from bytesInChunk()");
         }
         return firstKey;
     }
 
-    /** Returns the key that atomic operations use in place of the others, if there is one. */
+    /** Returns the separate key for atomic operations, or empty if they use the ordinary key. */
     public OptionalInt atomicKey() {
         return atomicKey;
     }
@@ -172,13 +195,13 @@ public final class RemoteRegion {
         return keys.length;
     }
 
-    /** Returns the key of the chunk at an offset. */
+    /** Returns the key of the chunk that contains the given offset. */
     public int keyAt(long offset) {
         requireInside(offset, 0);
         return chunkShift == 0 ? firstKey : keys[chunkAt(offset)];
     }
 
-    /** Returns the bytes from an offset to the end of its chunk or of the region. */
+    /** Returns the number of bytes from an offset to the end of its chunk or of the region, whichever comes first. */
     public long bytesInChunk(long offset) {
         requireInside(offset, 0);
         long size = 1L << chunkShift;

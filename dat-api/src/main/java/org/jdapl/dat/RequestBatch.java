@@ -1,21 +1,27 @@
 package org.jdapl.dat;
 
 /**
- * Requests that reach the device in one call. Each is checked and copied as it is added, and means what the
- * {@link Endpoint} method of the same name means. A batch is reusable, also after a reset of its endpoint but not after a modify, and allocates only to grow.
+ * A list of requests that are posted to the device in one call, which costs less than a call for each request. Get a
+ * batch from {@link Endpoint#createBatch}, add requests, and call {@link #post}.
+ *
+ * <p>Each method that adds a request corresponds to a post method of {@link Endpoint}: for example, {@code send}
+ * corresponds to {@code postSend}. The arguments are checked and copied when the request is added.
+ *
+ * <p>A batch is reusable, and allocates only when it has to grow. It stays valid after {@link Endpoint#reset}, but not
+ * after {@link Endpoint#modify}.
  */
 public interface RequestBatch {
     /** Adds a send, and returns this batch. */
     RequestBatch send(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
 
-    /** Adds a gathered send, and returns this batch. */
+    /** Adds a send of several segments, and returns this batch. */
     RequestBatch send(SegmentList segments, long cookie, CompletionFlags flags);
 
     /** Adds a datagram, and returns this batch. */
     RequestBatch sendTo(
             AddressHandle peer, LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
 
-    /** Adds a gathered datagram, and returns this batch. */
+    /** Adds a datagram of several segments, and returns this batch. */
     RequestBatch sendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags);
 
     /** Adds a send with invalidate, and returns this batch. */
@@ -27,7 +33,7 @@ public interface RequestBatch {
             long cookie,
             CompletionFlags flags);
 
-    /** Adds a gathered send with invalidate, and returns this batch. */
+    /** Adds a send of several segments with invalidate, and returns this batch. */
     RequestBatch sendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags);
 
     /** Adds an RDMA write, and returns this batch. */
@@ -40,7 +46,7 @@ public interface RequestBatch {
             long cookie,
             CompletionFlags flags);
 
-    /** Adds a gathered RDMA write, and returns this batch. */
+    /** Adds an RDMA write of several segments, and returns this batch. */
     RequestBatch rdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags);
 
@@ -55,7 +61,7 @@ public interface RequestBatch {
             long cookie,
             CompletionFlags flags);
 
-    /** Adds a gathered RDMA write with immediate data, and returns this batch. */
+    /** Adds an RDMA write of several segments with immediate data, and returns this batch. */
     RequestBatch rdmaWriteWithImmediate(
             SegmentList segments,
             RemoteRegion target,
@@ -74,7 +80,7 @@ public interface RequestBatch {
             long cookie,
             CompletionFlags flags);
 
-    /** Adds a scattered RDMA read, and returns this batch. */
+    /** Adds an RDMA read of several segments, and returns this batch. */
     RequestBatch rdmaRead(
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags);
 
@@ -99,12 +105,15 @@ public interface RequestBatch {
             long cookie,
             CompletionFlags flags);
 
-    /** Posts as many requests as the queue has room for, in order, and returns how many. The rest stay in the batch. */
+    /**
+     * Posts, in order, as many requests as the endpoint's request queue has room for, and returns their number. The
+     * remaining requests stay in the batch for the next call.
+     */
     int post();
 
-    /** Returns how many requests wait to be posted. */
+    /** Returns how many requests in this batch have not been posted. */
     int size();
 
-    /** Drops the requests that wait to be posted. */
+    /** Discards the requests that have not been posted. */
     void clear();
 }

@@ -1,10 +1,11 @@
 package org.jdapl.dat;
 
 /**
- * A listener that takes one request, for one endpoint, and refuses all later ones (C's RSP). Closing it ({@code
- * dat_rsp_free}) before that request makes the endpoint unconnected again. It closes with the endpoint.
+ * A listener that takes a single connection request, for one given endpoint, and refuses all later requests (C's
+ * reserved service point, RSP). If you close the service point ({@code dat_rsp_free}) before a request arrives, the
+ * endpoint becomes unconnected again. Closing the endpoint also closes the service point.
  */
 public interface ReservedServicePoint extends ServicePoint {
-    /** Returns the endpoint that it was created for ({@code dat_rsp_query}). */
+    /** Returns the endpoint that this service point was created for ({@code dat_rsp_query}). */
     Endpoint endpoint();
 }

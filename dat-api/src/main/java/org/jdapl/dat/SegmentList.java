@@ -4,8 +4,12 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * A gather or scatter list: parts of memory regions that one operation treats as a whole, in order. A post copies the
- * list, so it can be refilled at once. It allocates only to grow, and is not thread-safe.
+ * A list of segments, each a range of a memory region, that one operation treats as a single sequence of bytes. A send
+ * or an RDMA write <em>gathers</em> its data from the segments in order, and a receive or an RDMA read
+ * <em>scatters</em> its data into them.
+ *
+ * <p>A post copies the list (but not the data), so you can clear and refill the list as soon as the post returns. A
+ * list allocates only when it has to grow, and is not thread-safe.
  */
 public final class SegmentList {
     private static final int INITIAL_CAPACITY = 4;
@@ -18,7 +22,7 @@ public final class SegmentList {
     /** Creates an empty list, which stands for zero bytes. */
     public SegmentList() {}
 
-    /** Appends a segment, whose range is checked when it is posted, and returns this list. */
+    /** Appends a segment, and returns this list. The segment's range is not checked until the list is posted. */
     public SegmentList add(LocalMemoryRegion region, long offset, long length) {
         Objects.requireNonNull(region, "region");
         if (size == regions.length) {

@@ -1,7 +1,8 @@
 package org.jdapl.dat;
 
 /**
- * A listener. Closing it frees the qualifier. Requests that were queued stay valid, and connections stay up.
+ * A listener for connection requests on one connection qualifier, DAT's port number. Closing a service point frees the
+ * qualifier. Requests that are already queued stay valid, and established connections stay open.
  */
 public interface ServicePoint extends DatObject {
     /** Returns the adapter that listens ({@code dat_psp_query}). */

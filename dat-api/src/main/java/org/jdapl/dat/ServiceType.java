@@ -2,12 +2,15 @@ package org.jdapl.dat;
 
 /** The transport service of an endpoint. */
 public enum ServiceType {
-    /** One peer, no loss, in order (RC). */
+    /**
+     * The endpoint is connected to one peer, and data arrives in order and without loss (a reliable connection, RC, in
+     * verbs).
+     */
     RELIABLE,
     /**
-     * Any number of peers, and messages of at most the {@linkplain AdapterAttributes#mtu MTU}, which may be lost (UD).
-     * A datagram is dropped if no receive is posted, or if the receive is too short. The only operations are sends and
-     * receives.
+     * The endpoint exchanges messages with any number of peers, and a message may be lost (unreliable datagram, UD, in
+     * verbs). The only operations are sends and receives, and a message has at most {@link AdapterAttributes#mtu}
+     * bytes. A datagram is dropped if the receiver has no receive posted, or if the receive is too short.
      */
     DATAGRAM
 }

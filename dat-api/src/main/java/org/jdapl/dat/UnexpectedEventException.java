@@ -1,6 +1,9 @@
 package org.jdapl.dat;
 
-/** {@link EventDispatcher#expect} took an event other than the expected one. The exception's type is {@code ABORT}. */
+/**
+ * Thrown when {@link EventDispatcher#expect} takes an event of another type, or a completion that failed. The
+ * exception's {@link #type} is {@code ABORT}.
+ */
 public final class UnexpectedEventException extends DatException {
     private static final long serialVersionUID = 1;
 
@@ -15,8 +18,8 @@ public final class UnexpectedEventException extends DatException {
     }
 
     /**
-     * Returns the event that arrived instead, so that a request can still be answered or a reject's private data read.
-     * The event is not serialized.
+     * Returns the event that arrived instead of the expected event. Use it, for example, to answer a connection request
+     * or to read the private data of a reject. The event is not serialized with the exception.
      */
     public Event event() {
         return event;

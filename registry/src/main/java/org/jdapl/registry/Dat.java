@@ -4,7 +4,15 @@ import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 
-/** Shortcuts for opening an adapter from this machine's registry. */
+/**
+ * Shortcuts for opening an adapter from this machine's {@link Registry}. Each call reads {@code dat.conf} again.
+ *
+ * <pre>{@code
+ * try (InterfaceAdapter adapter = Dat.open("ofa-v2-scif0-m")) {
+ *     System.out.println(adapter.address());
+ * }
+ * }</pre>
+ */
 public final class Dat {
     private Dat() {}
 
@@ -17,7 +25,10 @@ public final class Dat {
         return Registry.load().open(name);
     }
 
-    /** Opens the usable entry whose device is nearest. Short for {@code Registry.load().openBest()}. */
+    /**
+     * Opens the best usable entry, in the order of {@link Registry#ranked}. Short for
+     * {@code Registry.load().openBest()}.
+     */
     public static InterfaceAdapter openBest() {
         return Registry.load().openBest();
     }

@@ -25,8 +25,9 @@ import org.jdapl.internal.text.NameSuggestions;
 import org.jdapl.internal.value.Values;
 
 /**
- * The entries of {@code dat.conf} as they were when it was loaded. It is immutable and thread-safe. Loading and listing
- * touch no provider and no native code, and print nothing.
+ * A snapshot of the entries of {@code dat.conf}, the file that lists the adapters which an application can open by
+ * name. A registry is immutable and thread-safe. Loading a registry and listing its entries do not load any provider or
+ * native code, and print nothing.
  */
 public final class Registry {
     private final ConfFiles conf;
@@ -50,36 +51,47 @@ public final class Registry {
     }
 
     /**
-     * Reads this machine's registry afresh. If the system property {@code jdapl.conf}, or else the environment variable
-     * {@code DAT_OVERRIDE}, names a file, that is the only one. Otherwise the first of {@code /etc/dat.conf},
-     * {@code /etc/rdma/dat.conf} and {@code /etc/dat/dat.conf} that exists is followed by the shipped file, for the
-     * names that it does not list.
+     * Reads this machine's registry. Each call reads the files again.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND} if a file was named and cannot be read, or
-     *     {@code INSUFFICIENT_RESOURCES} if the process has no file descriptor left
+     * <p>If the system property {@code jdapl.conf} names a file, only that file is read. The environment variable
+     * {@code DAT_OVERRIDE} has the same effect if the property is not set. Otherwise up to two files are read:
+     *
+     * <ol>
+     *   <li>The first of {@code /etc/dat.conf}, {@code /etc/rdma/dat.conf} and {@code /etc/dat/dat.conf} that exists.
+     *   <li>The {@code dat.conf} that is shipped with jdapl, which supplies the names that the first file does not
+     *       list.
+     * </ol>
+     *
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if the property or the variable names a file that cannot be read,
+     *     or {@code INSUFFICIENT_RESOURCES} if the process has no file descriptor left
      */
     public static Registry load() {
         return readingFiles(() -> new Registry(ConfFiles.find()));
     }
 
     /**
-     * Reads this file and no other.
+     * Reads a registry from the given file only.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND} if it cannot be read
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if the file cannot be read
      */
     public static Registry load(Path file) {
         return readingFiles(() -> new Registry(ConfFiles.only(file, null)));
     }
 
     /**
-     * Returns what {@code dat_registry_list_providers} lists, in file order: the first line for each name, API version
-     * and thread safety, without kernel and nondefault lines. An entry that is listed may still fail to open.
+     * Returns the entries in file order ({@code dat_registry_list_providers}). If several lines have the same name, API
+     * version and thread safety, only the first is listed. Lines for the kernel's DAT and lines marked
+     * {@code nondefault} are left out. An entry that is listed may still fail to open, for example because its device
+     * is missing.
      */
     public List<RegistryEntry> entries() {
         return entries;
     }
 
-    /** Returns the malformed lines, in file order. A malformed line does not affect the other lines. */
+    /**
+     * Returns the files that were skipped, and then the malformed lines in file order. A malformed line does not affect
+     * the other lines.
+     */
     public List<Problem> problems() {
         List<Problem> problems = new ArrayList<>(conf.unreadable());
         conf.files().forEach(file -> problems.addAll(file.problems()));
@@ -92,20 +104,22 @@ public final class Registry {
     }
 
     /**
-     * Opens a new adapter ({@code dat_ia_open}), from the first {@code u2.0} line of this name whose library has a
-     * provider. Lines marked {@code threadsafe} and {@code nonthreadsafe} are treated alike.
+     * Opens a new adapter ({@code dat_ia_open}). The call uses the first line that has this name, is for DAT 2.0
+     * ({@code u2.0}), and names a library for which there is a {@link Provider}. Lines marked {@code threadsafe} and
+     * {@code nonthreadsafe} are treated alike.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND}, with the cause, if the name is unknown, its line is malformed,
-     *     turned off or for another version of DAT, or its library, device or port is missing
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if the name is unknown, if its line is malformed, marked
+     *     {@code nondefault} or for another version of DAT, or if its library, device or port is missing. The message
+     *     says which of these applies
      */
     public InterfaceAdapter open(String name) {
         return callProvider(name, Provider::open);
     }
 
     /**
-     * Returns an entry's attributes without opening an adapter: it starts no thread and leaves nothing to close
-     * ({@code dat_ib_open_query}). Named attributes that differ for each open adapter, such as the GID on
-     * {@code scif0}, are absent.
+     * Returns an entry's attributes without opening an adapter ({@code dat_ib_open_query}). The call starts no thread
+     * and leaves nothing to close. The result lacks the named attributes that differ for each open adapter, such as the
+     * global identifier (GID) on {@code scif0}.
      *
      * @throws DatException as {@link #open} does
      */
@@ -114,20 +128,20 @@ public final class Registry {
     }
 
     /**
-     * Returns the names that {@link #query} finds usable, the best first. Entries that reach other hosts come before
-     * entries that do not. Within each group, the device nearest to this process by NUMA distance comes first, and file
-     * order breaks ties.
+     * Returns the names of the usable entries, the best first. An entry is usable if {@link #query} succeeds for it.
+     * Entries that can reach other hosts come before entries that cannot. Within each group, the entry with the
+     * smallest {@link AdapterAttributes#numaDistance} comes first, and file order breaks ties.
      */
     public List<String> ranked() {
         return new EntryRanking(this).names();
     }
 
     /**
-     * Opens the first of {@link #ranked} that opens. Peers must use the same connection manager, so this suits hosts
-     * that share a dat.conf.
+     * Tries the entries of {@link #ranked} in order, and returns the first adapter that opens. Peers can connect only
+     * if they use the same connection manager, so this method suits hosts that have the same {@code dat.conf}.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND} if none does, or {@code INSUFFICIENT_RESOURCES} if a shortage
-     *     stopped one
+     * @throws DatException {@code INSUFFICIENT_RESOURCES} if no entry opens and at least one failed for lack of
+     *     resources, or {@code PROVIDER_NOT_FOUND} if no entry opens for other reasons
      */
     public InterfaceAdapter openBest() {
         return new EntryRanking(this).openBest();

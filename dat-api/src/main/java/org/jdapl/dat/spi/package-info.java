@@ -1,6 +1,7 @@
 /**
- * The interface that a provider implements, so that a line of {@code dat.conf} can name it. This is jdapl's only
- * supported extension point. The package uses only {@link org.jdapl.dat}. Start at {@link org.jdapl.dat.spi.Provider}.
+ * The service provider interface (SPI), for adding an implementation of DAT that an entry of {@code dat.conf} can
+ * select. Start at {@link org.jdapl.dat.spi.Provider}. This is jdapl's only supported extension point. The package
+ * depends only on {@link org.jdapl.dat}.
  */
 @NullMarked
 package org.jdapl.dat.spi;
