@@ -108,7 +108,7 @@ final class ProxyConnectionManager implements ConnectionManager {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
                     address + " is an IPv6 address, and the proxy at " + rpc.path()
-                            + " has a release of jdapl without IPv6; upgrade it");
+                            + " runs a release of jdapl without IPv6; upgrade the proxy");
         }
         return begin(endpoint, new Connect(describe(endpoint), address, qualifier, privateData), () -> {});
     }

@@ -88,7 +88,7 @@ final class ProxyDevice implements Device {
     @Override
     public Optional<String> whyLacks(Capability capability) {
         return capability == Capability.DMA_BUF || capability == Capability.PEER_MEMORY
-                ? Optional.of("the proxy takes no device memory, so open the card itself")
+                ? Optional.of("the proxy does not support device memory; open the card directly, without the proxy")
                 : Optional.empty();
     }
 

@@ -76,7 +76,7 @@ final class ProxyProtectionDomain implements ProtectionDomain {
 
     @Override
     public Registration adopt(RegionFile file, Set<Privilege> privileges) {
-        throw new IllegalStateException("a proxy does not go through a proxy");
+        throw new IllegalStateException("a proxy cannot be the client of another proxy");
     }
 
     @Override

@@ -76,7 +76,9 @@ final class ClientSession {
     }
 
     void start() {
-        loop.schedulePeriodic(OPEN_TIMEOUT_MILLIS, () -> disconnect("the client has opened no adapter"));
+        loop.schedulePeriodic(
+                OPEN_TIMEOUT_MILLIS,
+                () -> disconnect("the client has opened no adapter within " + OPEN_TIMEOUT_MILLIS + " ms"));
         loop.execute(() -> {
             try {
                 loop.add(socket.number(), this::onReady);

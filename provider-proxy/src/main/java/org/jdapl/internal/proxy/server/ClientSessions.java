@@ -37,7 +37,8 @@ final class ClientSessions {
                     .findAny()
                     .orElseThrow(() -> new DatException(
                             ReturnType.INSUFFICIENT_RESOURCES,
-                            "this user already has " + limit + " connections, which is max_clients plus "
+                            "this user already has " + limit
+                                    + " connections to the proxy, and the limit is max_clients in mpxyd.conf plus "
                                     + SPARE_CONNECTIONS))
                     .disconnect("the client has opened no adapter, and its user has too many connections");
         }

@@ -117,8 +117,8 @@ final class ListenSocket {
         }
         // The directory's owner could replace the socket with another.
         if (!isTrusted(directory) || !isTrusted(directory, LinkOption.NOFOLLOW_LINKS)) {
-            throw new IOException(
-                    directory + " is another user's; remove it, or choose another place with " + SocketPath.SETTING);
+            throw new IOException(directory + " belongs to another user, who could replace the socket;"
+                    + " remove the directory, or choose another path with " + SocketPath.SETTING);
         }
     }
 
@@ -175,7 +175,7 @@ final class ListenSocket {
     private void requireNoOtherFile() throws IOException {
         if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)
                 && ((int) Files.getAttribute(path, "unix:mode", LinkOption.NOFOLLOW_LINKS) & S_IFMT) != S_IFSOCK) {
-            throw new IOException("a file that is no socket has that name");
+            throw new IOException("no socket can be created there, because another kind of file has that name");
         }
     }
 

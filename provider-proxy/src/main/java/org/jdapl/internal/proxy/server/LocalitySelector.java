@@ -33,11 +33,12 @@ final class LocalitySelector {
         if (wish.wanted() == Locality.MSS && !(hasLocalities && canReceive)) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "the locality MSS needs "
+                    "the locality MSS (the process sends through the proxy, but receives directly) needs "
                             + (hasLocalities
                                     ? "a process that can open the proxy's device and lock memory"
-                                    : "an mcm entry, whose messages have two addresses a side")
-                            + "; write just \"proxy\" in field 8");
+                                    : "an mcm entry, since only mcm lets a side send and receive at different addresses")
+                            + "; write just \"proxy\" in field 8 of the dat.conf entry,"
+                            + " so that the proxy chooses the locality");
         }
         if (wish.wanted() != Locality.HST) {
             return wish.wanted();

@@ -76,8 +76,8 @@ public final class Codec {
             if (version != VERSION) {
                 throw new DatException(
                         ReturnType.MODEL_NOT_SUPPORTED,
-                        "the other side speaks version " + version + " of the proxy's protocol, and this side "
-                                + VERSION);
+                        "the other side uses version " + version
+                                + " of the proxy's protocol, but this side uses version " + VERSION);
             }
             Class<?> kind = kinds.get(getText(bytes));
             if (kind == null) {

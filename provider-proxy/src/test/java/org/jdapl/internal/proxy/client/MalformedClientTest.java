@@ -138,8 +138,8 @@ public final class MalformedClientTest {
     @DataProvider
     public Object[][] badPosts() {
         return new Object[][] {
-            post("more than its queue holds", (raw, queue, slot) -> RawClient.SHAPE.depth() + 1),
-            post("more than its queue holds", (raw, queue, slot) -> -1),
+            post("more operations than its queue holds", (raw, queue, slot) -> RawClient.SHAPE.depth() + 1),
+            post("more operations than its queue holds", (raw, queue, slot) -> -1),
             corrupted("an operation", (raw, slot) -> RawMemory.putInt(slot, 99)),
             post("an operation", (raw, queue, slot) -> retype(raw, queue, Operation.RECEIVE, 0)),
             post("an aligned word", (raw, queue, slot) -> retype(raw, queue, Operation.FETCH_AND_ADD, 4)),

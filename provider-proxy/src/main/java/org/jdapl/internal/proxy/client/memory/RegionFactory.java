@@ -63,7 +63,7 @@ public record RegionFactory(
                     ReturnType.MODEL_NOT_SUPPORTED,
                     "through a proxy, only memory from ProtectionZone.allocate can have remote privileges, but "
                             + privileges
-                            + " was asked for; use allocate, or register this memory with LOCAL_WRITE at most");
+                            + " was requested; use allocate, or register this memory with LOCAL_WRITE at most");
         }
         try (Rollback rollback = new Rollback()) {
             Registration own =

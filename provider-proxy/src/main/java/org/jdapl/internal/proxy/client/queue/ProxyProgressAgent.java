@@ -57,7 +57,7 @@ final class ProxyProgressAgent {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     "an adapter that goes through a proxy has at most " + ProxyDoorbellPage.MAX_CQS
-                            + " dispatchers, its own included; close some");
+                            + " dispatchers, including those that jdapl uses internally; close some");
         }
         usedIndexes.set(index);
         return index;

@@ -62,7 +62,8 @@ final class ProxyDialer {
                     && socket.peer().user() != Libc.get().geteuid()) {
                 throw new DatException(
                         ReturnType.PRIVILEGES_VIOLATION,
-                        "the proxy at " + path + " is another user's; to trust it, name it in " + SocketPath.SETTING);
+                        "the proxy at " + path + " runs as another user; to trust that proxy, set " + SocketPath.SETTING
+                                + " to this path");
             }
             rollback.commit();
             return socket;
@@ -123,7 +124,7 @@ final class ProxyDialer {
                         Files.isDirectory(path)
                                 ? "that is a directory"
                                 : Files.isRegularFile(path)
-                                        ? "that file is no socket"
+                                        ? "there is no socket at that path, only a regular file"
                                         : "nothing listens on that socket");
             case Errno.EACCES ->
                 new DatException(
@@ -131,7 +132,8 @@ final class ProxyDialer {
                         Files.exists(path)
                                 ? "this user may not use the proxy at " + path
                                         + "; its operator can allow that with socket_mode and socket_group in mpxyd.conf"
-                                : "this user may not search a directory on the way to the proxy's socket, " + path);
+                                : "this user lacks search (x) permission on a"
+                                        + " directory in the path of the proxy's socket, " + path);
             default -> Errno.failure(errno, "reach the proxy at " + path);
         };
     }
@@ -140,6 +142,6 @@ final class ProxyDialer {
         return new DatException(
                 ReturnType.PROVIDER_NOT_FOUND,
                 "no proxy is running at " + path + " (" + evidence + "); start one with 'jdapl proxy', or set "
-                        + SocketPath.SETTING + " to the socket of one that runs");
+                        + SocketPath.SETTING + " to the socket of a running proxy");
     }
 }

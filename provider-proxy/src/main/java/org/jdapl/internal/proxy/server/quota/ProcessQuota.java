@@ -62,8 +62,8 @@ public final class ProcessQuota {
                 if (exceeded.isPresent()) {
                     throw new DatException(
                             ReturnType.INSUFFICIENT_RESOURCES,
-                            "this adapter, or its user, has its share of the proxy's " + exceeded.get()
-                                    + "; close something, or raise that limit");
+                            "this adapter, or its user, would exceed its share of the proxy's " + exceeded.get()
+                                    + "; close objects that are not needed, or raise that limit for the proxy");
                 }
                 add(cost);
             }

@@ -17,7 +17,7 @@ public final class RequestChecks {
 
     public static void requireRange(String what, long value, long min, long max) {
         if (value < min || value > max) {
-            throw invalid(what + " is " + value + ", and not from " + min + " to " + max);
+            throw invalid(what + " is " + value + ", but must be from " + min + " to " + max);
         }
     }
 

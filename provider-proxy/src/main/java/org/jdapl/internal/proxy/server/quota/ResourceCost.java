@@ -29,8 +29,8 @@ public record ResourceCost(long mappings, long descriptors, long heapBytes) {
             return Optional.of("memory mappings (sysctl vm.max_map_count)");
         }
         if (descriptors > other.descriptors) {
-            return Optional.of("descriptors (its ulimit -n)");
+            return Optional.of("descriptors (ulimit -n)");
         }
-        return heapBytes > other.heapBytes ? Optional.of("heap (its -Xmx)") : Optional.empty();
+        return heapBytes > other.heapBytes ? Optional.of("heap (-Xmx)") : Optional.empty();
     }
 }

@@ -44,8 +44,9 @@ public record AdapterSpec(
         if (device.iwarp()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "the proxy cannot serve the iWARP device " + device.name() + ", since a client's receive reaches"
-                            + " the device late, and a send that finds none ends its connection; open the device directly");
+                    "the proxy cannot serve the iWARP device " + device.name()
+                            + ", since the proxy posts a client's receives to the device with a delay,"
+                            + " and on iWARP a send that finds no receive ends the connection; open the device directly");
         }
         Set<Capability> capabilities = EnumSet.copyOf(device.capabilities());
         capabilities.removeAll(Set.of(

@@ -124,7 +124,7 @@ public final class ClientAdapter {
     public CompletableFuture<Envelope> handle(Envelope request) {
         Function<Envelope, CompletableFuture<Envelope>> handler = handlers.find(request.message());
         if (handler == null) {
-            throw RequestChecks.invalid("an adapter is open");
+            throw RequestChecks.invalid("the request is not valid once an adapter is open");
         }
         // Work that was posted before the request takes effect before it.
         agent.takePosts();

@@ -26,7 +26,7 @@ final class ClientCompletionQueue extends ClientResource {
 
     /** Returns the id of the CQ with a doorbell's index. It is negative, unlike the ids of other objects. */
     static int idOf(int index) {
-        RequestChecks.requireRange("the index of a CQ", index, 0, ProxyDoorbellPage.MAX_CQS - 1);
+        RequestChecks.requireRange("the index of a completion queue", index, 0, ProxyDoorbellPage.MAX_CQS - 1);
         return -1 - index;
     }
 

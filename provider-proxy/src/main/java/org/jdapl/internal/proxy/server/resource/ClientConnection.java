@@ -55,7 +55,7 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
         reliable = endpoint.type() == ServiceType.RELIABLE;
         qp = clientReceives && !reliable ? null : context.table().get(endpoint.qp(), ClientQueuePair.class);
         if (qp != null && (qp.type != endpoint.type() || !qp.canConnect())) {
-            throw RequestChecks.invalid("the QP is of another type, or has been used");
+            throw RequestChecks.invalid("the queue pair has another service type, or has already been used");
         }
         if (!reliable) {
             context.require(Capability.DATAGRAM_CONNECT);

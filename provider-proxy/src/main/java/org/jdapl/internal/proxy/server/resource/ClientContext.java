@@ -65,8 +65,8 @@ record ClientContext(
         if (LocalAddresses.isIpv6(address) && !outbound().isExtended()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    address
-                            + " is an IPv6 address, and the proxy's client has a release of jdapl without IPv6; upgrade it");
+                    address + " is an IPv6 address, and the proxy's client runs a"
+                            + " release of jdapl without IPv6; upgrade the client");
         }
     }
 }

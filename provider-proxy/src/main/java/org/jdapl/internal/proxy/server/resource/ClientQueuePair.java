@@ -84,7 +84,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
             context.require(Capability.DATAGRAMS);
         }
         if (srq != null && srq.pd != pd) {
-            throw RequestChecks.invalid("the SRQ belongs to another protection domain");
+            throw RequestChecks.invalid("the shared receive queue belongs to another protection domain");
         }
         QueueShape out = layout.requests();
         QueueShape in = layout.receives();
@@ -94,7 +94,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
             resources.add(
                     context.table().chargeQueue(COST.plus(checkedCost(out)).plus(checkedCost(in))));
             if (srq != null && in.maxSegments() < srq.maxSegments()) {
-                throw RequestChecks.invalid("the QP has fewer segments than its SRQ");
+                throw RequestChecks.invalid("the queue pair allows fewer segments than its shared receive queue");
             }
             file = RequestChecks.inProxy(() -> Memfd.createWritable("proxy-qp", layout.bytes()));
             rollback.add(file::close);
@@ -164,7 +164,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     void connect(QueuePair.ConnectParams params) {
         assert context.holdsControlLock();
         if (stopping || !status.claimConnection()) {
-            throw new DatException(ReturnType.INVALID_STATE, "the QP has been stopped");
+            throw new DatException(ReturnType.INVALID_STATE, "the queue pair has been stopped");
         }
         deviceQp.connect(params);
         CompletableFuture<Void> latest = deviceQp.connected();
@@ -191,7 +191,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
             receives.confirmPosts();
         }
         if (!canSend && requests.hasPosts()) {
-            throw RequestChecks.invalidPost("a request to a QP that is not connected");
+            throw RequestChecks.invalidPost("a request to a queue pair that is not connected");
         }
         boolean newRequests = requests.takePosts();
         if (newRequests) {
@@ -235,7 +235,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     CompletableFuture<Void> restart() {
         assert context.holdsControlLock();
         if (type != ServiceType.DATAGRAM || !stopping || !stopped.isDone() || !restarted.isDone()) {
-            throw RequestChecks.invalid("only a stopped UD QP can be restarted");
+            throw RequestChecks.invalid("only a stopped datagram queue pair can be restarted");
         }
         lock.run(() -> {
             requests.rewind();
@@ -283,7 +283,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
         DeviceAttributes limits = context.limits();
         RequestChecks.requireRange("the depth of a queue", shape.depth(), 1, limits.maxQueueDepth());
         RequestChecks.requireRange(
-                "the segments of a queue",
+                "the number of segments of a queue",
                 shape.maxSegments(),
                 1,
                 Math.max(limits.maxSegments(), srq == null ? 0 : srq.maxSegments()));

@@ -58,8 +58,9 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
         context.require(Capability.SHARED_RECEIVE_QUEUES);
         DeviceAttributes.ObjectLimits limits = context.limits().objects();
         maxDepth = limits.srqDepth();
-        RequestChecks.requireRange("the depth of an SRQ", request.depth(), 1, maxDepth);
-        RequestChecks.requireRange("the segments of an SRQ", request.maxSegments(), 1, limits.srqSegments());
+        RequestChecks.requireRange("the depth of a shared receive queue", request.depth(), 1, maxDepth);
+        RequestChecks.requireRange(
+                "the number of segments of a shared receive queue", request.maxSegments(), 1, limits.srqSegments());
         decoder = new WorkSlotDecoder(context, pd, request.maxSegments());
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
@@ -104,7 +105,7 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
         long before = taken;
         long posted = slots.posted();
         if (posted - taken < 0 || posted - taken > maxDepth) {
-            throw RequestChecks.invalidPost("more receives than its SRQ holds");
+            throw RequestChecks.invalidPost("more receives than its shared receive queue holds");
         }
         receives.lock().lock();
         try {

@@ -55,7 +55,8 @@ final class ClientWindow extends ClientResource implements WorkRequest.ResourceR
         if (affected == null
                 || DeviceWindow.indexOf(request.remoteKey()) != DeviceWindow.indexOf(deviceWindow.key())
                 || (qp != postedTo && isInUse())) {
-            throw RequestChecks.invalidPost("a bind or an unbind that does not fit its window");
+            throw RequestChecks.invalidPost(
+                    "a bind or an unbind that does not match the key or the state of its window");
         }
         unfinished.add(affected);
         request.setResourceRef(this);

@@ -74,7 +74,7 @@ final class ClientWorkQueue extends WorkQueue {
         assert holdsQueueLock();
         long count = slots.posted() - taken;
         if (count < 0 || count > (srqSlots == null ? depth() - (posted() - finished()) : 0)) {
-            throw RequestChecks.invalidPost("more than its queue holds");
+            throw RequestChecks.invalidPost("more operations than its queue holds");
         }
         if (count == 0 || !queueStatus.claimPosts(taken, count)) {
             return false;

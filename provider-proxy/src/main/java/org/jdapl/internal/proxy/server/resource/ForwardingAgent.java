@@ -184,7 +184,7 @@ final class ForwardingAgent {
         } catch (RuntimeException | Error e) {
             // The state of the client's queues is unknown now, so the runner must not try again.
             runner.requestStop();
-            disconnect.accept("the client's work failed with " + e);
+            disconnect.accept("forwarding the client's operations failed with " + e);
         }
     }
 

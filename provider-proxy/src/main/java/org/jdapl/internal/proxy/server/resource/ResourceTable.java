@@ -97,7 +97,8 @@ final class ResourceTable {
         ClientResource object = find(id);
         if (!type.isInstance(object)) {
             throw new DatException(
-                    ReturnType.INVALID_HANDLE, "the proxy has no such object of this client with the id " + id);
+                    ReturnType.INVALID_HANDLE,
+                    "the proxy has no object of the expected kind for this client with the id " + id);
         }
         return type.cast(object);
     }
@@ -175,7 +176,7 @@ final class ResourceTable {
     private int newId() {
         assert Thread.holdsLock(control);
         if (count() >= limits.objects()) {
-            throw exhausted("has " + limits.objects() + " objects", "client_max_objects");
+            throw exhausted("has reached its limit of " + limits.objects() + " objects", "client_max_objects");
         }
         do {
             lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
@@ -267,6 +268,7 @@ final class ResourceTable {
     private static DatException exhausted(String what, String option) {
         return new DatException(
                 ReturnType.INSUFFICIENT_RESOURCES,
-                "in the proxy, this adapter " + what + "; close something, or raise " + option + " in mpxyd.conf");
+                "in the proxy, this adapter " + what + "; close objects that are not needed, or raise " + option
+                        + " in mpxyd.conf");
     }
 }

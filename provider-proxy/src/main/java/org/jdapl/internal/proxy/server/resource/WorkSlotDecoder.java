@@ -40,7 +40,7 @@ final class WorkSlotDecoder {
     void readRequest(long slot, WorkRequest request, ClientWorkQueue.Qp qp) {
         ServiceType type = qp.type();
         if (!WorkSlot.getRequest(slot, request, 0) || !isSupported(request.operation(), type)) {
-            throw RequestChecks.invalidPost("an operation that its QP does not support");
+            throw RequestChecks.invalidPost("an operation that its queue pair does not support");
         }
         Operation operation = request.operation();
         if (operation == Operation.BIND || operation == Operation.UNBIND) {
@@ -83,7 +83,8 @@ final class WorkSlotDecoder {
     private void readSegments(long slot, WorkRequest request, boolean written) {
         int count = WorkSlot.segmentCount(slot);
         if (count < 0 || count > maxSegments) {
-            throw RequestChecks.invalidPost(count + " segments");
+            throw RequestChecks.invalidPost(
+                    "an operation with " + count + " segments, but the limit is " + maxSegments);
         }
         long maxLength = request.operation() == Operation.RECEIVE ? maxReceiveSize : limits.maxTransferSize();
         for (int i = 0; i < count; i++) {
