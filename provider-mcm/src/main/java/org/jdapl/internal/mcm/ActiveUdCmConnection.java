@@ -58,7 +58,7 @@ final class ActiveUdCmConnection extends UdCmConnection {
     @Override
     public String waitingFor() {
         return replied
-                ? "it has accepted, but the device has not yet connected this side's queue pair"
+                ? "the peer has accepted, but the device has not yet connected this side's queue pair"
                 : sendFailure()
                         .map(cause -> "this side could not send the request: " + cause)
                         .orElse("");
@@ -80,10 +80,13 @@ final class ActiveUdCmConnection extends UdCmConnection {
                         message.source().id() == CmPeer.NO_ID
                                 ? "nothing listens at " + peerName()
                                 : "the listener at " + peerName() + " could not take the request");
-            case DREQ -> end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before it was connected");
+            case DREQ ->
+                end(
+                        EventType.NON_PEER_REJECTED,
+                        peerName() + " accepted, but left before the connection was established");
             case DREP -> {
                 if (probing) {
-                    requestAnew("a request", this::renew);
+                    requestAnew("a new connection request", this::renew);
                 }
             }
             case REQ, RTU -> {}

@@ -46,7 +46,8 @@ final class PassiveConnections implements PassiveUdCmConnection.Table {
                     "this adapter already listens on qualifier " + holder.qualifier()
                             + (holder.qualifier() == qualifier
                                     ? ""
-                                    : ", which has the same low 16 bits as " + qualifier));
+                                    : ", which has the same low 16 bits as " + qualifier
+                                            + "; ucm and mcm use only those bits"));
         }
         return () -> {
             assert context.holdsControlLock();

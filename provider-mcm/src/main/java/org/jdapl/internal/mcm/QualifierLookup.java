@@ -92,7 +92,8 @@ final class QualifierLookup implements CmConnection {
         int tcpPort = LocalAddresses.scmPortOf(qualifier);
         if (LocalAddresses.isTcpPortTaken(tcpPort)) {
             reason += " with the " + codec.name() + " provider, but the qualifier's TCP port for the SCM provider, "
-                    + tcpPort + ", is in use; if that is the listener, both sides need the same connection manager";
+                    + tcpPort + ", is in use; if the listener uses SCM,"
+                    + " note that both sides need the same connection manager";
         }
         end(EventType.NON_PEER_REJECTED, reason);
     }
@@ -118,7 +119,7 @@ final class QualifierLookup implements CmConnection {
         if (attempt != null) {
             return attempt.waitingFor();
         }
-        return answer.isDone() ? "" : "a process holds the qualifier, but has not given its address";
+        return answer.isDone() ? "" : "a process holds the qualifier, but has not replied with its adapter's address";
     }
 
     @Override

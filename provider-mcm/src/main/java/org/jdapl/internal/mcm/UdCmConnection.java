@@ -143,7 +143,7 @@ abstract class UdCmConnection extends AbstractCmConnection {
         ConnParams peerParams = message.params();
         Optional<String> failure;
         if (local.isSplit() != peer.isSplit()) {
-            failure = Optional.of("only one side has a queue pair for each direction");
+            failure = Optional.of("only one side uses separate queue pairs for sending and receiving");
         } else if (local.isSplit()) {
             failure = negotiation
                     .connect(
@@ -158,7 +158,7 @@ abstract class UdCmConnection extends AbstractCmConnection {
         } else {
             failure = negotiation.connect(endpoint, receiving, peer.receiver(), peerParams, readsIn);
         }
-        return failure.map(cause -> "with " + peerName() + ", " + cause);
+        return failure.map(cause -> "cannot set up the connection with " + peerName() + ": " + cause);
     }
 
     /** States the owner's queue pairs anew, and takes a new id, so that late answers match no connection. */

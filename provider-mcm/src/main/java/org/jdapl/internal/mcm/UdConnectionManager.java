@@ -83,7 +83,8 @@ final class UdConnectionManager implements ConnectionManager {
         if (!device.capabilities().contains(Capability.DATAGRAMS)) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    device.name() + " has no datagrams, which ucm and mcm connect by; use an entry with scm or cma");
+                    device.name() + " does not support datagrams, which ucm and mcm need to"
+                            + " set up connections; use a dat.conf entry with scm or cma");
         }
         Set<Capability> capabilities = EnumSet.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT);
         if (device.identity().oneHost()) {
@@ -159,7 +160,7 @@ final class UdConnectionManager implements ConnectionManager {
     @Override
     public void peerLost(FabricAddress peer, String reason) {
         assert context.holdsControlLock();
-        String cause = reason.isEmpty() ? "the device has no contact with its adapter" : reason;
+        String cause = reason.isEmpty() ? "the device has no contact with the peer's adapter" : reason;
         socket.afterDeliveriesFrom(peer, () -> {
             connections().forEach(connection -> connection.peerLost(peer, cause));
             socket.forget(peer);
@@ -183,8 +184,8 @@ final class UdConnectionManager implements ConnectionManager {
         if (port == 0 && !codec.hasPortZero()) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "the " + codec.name() + " provider has no qualifier " + qualifier
-                            + ": its low 16 bits must not all be 0");
+                    "the " + codec.name() + " provider cannot use the qualifier " + qualifier
+                            + ": the low 16 bits of a qualifier must not all be 0");
         }
         return port;
     }
@@ -200,8 +201,9 @@ final class UdConnectionManager implements ConnectionManager {
         if (!LocalAddresses.has(host.host())) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
-                    host + " is not an address of this host, and this device reaches no other; use localhost or "
-                            + fabricAddress + ", or the entry of an RDMA adapter to reach another host");
+                    host + " is not an address of this host, and this device"
+                            + " cannot reach other hosts; use localhost or " + fabricAddress
+                            + ", or the dat.conf entry of an RDMA adapter to reach another host");
         }
         return directory.get();
     }

@@ -116,7 +116,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
                     "the " + length + " bytes at 0x" + Long.toHexString(address)
-                            + " include memory of the host; register that as a buffer or a segment");
+                            + " include host memory, so they cannot be registered as device memory;"
+                            + " register host memory as a ByteBuffer or a MemorySegment");
         }
         long mr = verbs.ibv_reg_mr(pd, address, length, prepareForDeviceMemory(privileges));
         if (mr == 0) {
@@ -142,7 +143,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
                                     0,
                                     WHOLE_ADDRESS_SPACE,
                                     VerbsAbi.IBV_ACCESS_ON_DEMAND | VerbsAbi.IBV_ACCESS_LOCAL_WRITE),
-                            "register the address space (JDAPL_ODP_IMPLICIT=0 does without)",
+                            "register the whole address space for implicit"
+                                    + " on-demand paging (JDAPL_ODP_IMPLICIT=0 turns this off)",
                             0);
         }
         return implicitMr;
@@ -276,7 +278,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     private void release() {
         if (references.decrementAndGet() == 0) {
             if (implicitMr != 0) {
-                device.warnIfNotFreed(verbs.ibv_dereg_mr(implicitMr), "the region of the address space");
+                device.warnIfNotFreed(
+                        verbs.ibv_dereg_mr(implicitMr), "the memory region for implicit on-demand paging");
             }
             device.freeAfterQueuePairs(() -> verbs.ibv_dealloc_pd(pd), "a protection domain");
         }

@@ -64,14 +64,15 @@ final class ActiveScmConnection extends ScmConnection {
             if (SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
                 // IPv6 has the same error for a lack of ports and for a lack of source addresses.
                 if (target.getAddress() instanceof Inet6Address && !IpAddresses.hasRoute(target.getAddress())) {
-                    endUnreachable("this host has no IPv6 address from which to reach it");
+                    endUnreachable("this host has no IPv6 address from which to reach the peer");
                     return;
                 }
                 close();
                 throw new DatException(
                         ReturnType.INSUFFICIENT_RESOURCES,
                         "cannot connect to " + peerName() + ": " + e.getMessage()
-                                + ", so no local TCP port is free; net.ipv4.ip_local_port_range sets their number",
+                                + ", so no local TCP port is free; the sysctl"
+                                + " net.ipv4.ip_local_port_range sets the range of local ports",
                         e);
             }
             if (SocketErrors.isShortage(e)) {
@@ -91,7 +92,7 @@ final class ActiveScmConnection extends ScmConnection {
             return targetName() + " has neither accepted nor refused the connection";
         }
         if (replied) {
-            return "it has accepted, but the device has not yet connected this side's queue pair";
+            return "the peer has accepted, but the device has not yet connected this side's queue pair";
         }
         return "the request was sent to " + targetName() + ", and "
                 + (stream().available() == 0
@@ -208,7 +209,8 @@ final class ActiveScmConnection extends ScmConnection {
     private String loopbackNote() {
         ScmAddressing own = context().addressing();
         return target.getAddress().isLoopbackAddress() && !own.listensOn(IaAddress.of(target.getAddress()))
-                ? "; a listener with this adapter's entry and settings has the address " + own.address()
+                ? "; a listener with this adapter's entry and settings does"
+                        + " not listen on this loopback address, but has the address " + own.address()
                 : "";
     }
 
@@ -225,7 +227,8 @@ final class ActiveScmConnection extends ScmConnection {
         } catch (DatException e) {
             endSoon(
                     EventType.UNREACHABLE,
-                    "this side has no address for a request to " + peerName() + ": " + e.getMessage());
+                    "this side cannot choose its fabric address for a request to " + peerName() + ": "
+                            + e.getMessage());
             return;
         }
         ConnParams params = new ConnParams(context().negotiation().mtu(), endpoint.rdmaReadsIn());
@@ -270,6 +273,6 @@ final class ActiveScmConnection extends ScmConnection {
     }
 
     private void endPeerLeft() {
-        end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before it was connected");
+        end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before the connection was established");
     }
 }

@@ -80,7 +80,9 @@ final class OwnAddresses {
         if (matching.isEmpty()) {
             throw settings.invalid(
                     Setting.DAPL_SCM_NETDEV,
-                    "the name, an alias or an IP address of a network interface that is up and has such an address, where a link-local IPv6 address counts only if it is given itself; this host has "
+                    "the name, an alias or an IP address of a network interface"
+                            + " that is up and has an IP address (to use a link-local"
+                            + " IPv6 address, give the address itself); this host has "
                             + (all.isEmpty()
                                     ? "none"
                                     : all.stream().map(HostAddress::toString).collect(Collectors.joining(", ")))

@@ -69,7 +69,8 @@ record ScmAddressing(List<IaAddress> own, boolean loopbackOnly) {
         if (!LocalAddresses.has(peer.host())) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
-                    peer + " is not an address of this host, and this device reaches no other; use localhost, or the"
+                    peer + " is not an address of this host, and this device cannot"
+                            + " reach other hosts; use localhost, or the dat.conf"
                             + " entry of an RDMA adapter to reach another host, or set " + SETTING
                             + " on both sides to reach another container");
         }
@@ -97,7 +98,7 @@ record ScmAddressing(List<IaAddress> own, boolean loopbackOnly) {
         if (port == 0) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "the qualifier " + qualifier + " stands for TCP port 0, which cannot be used; choose another");
+                    "the qualifier " + qualifier + " maps to TCP port 0, which cannot be used; choose another");
         }
         return port;
     }

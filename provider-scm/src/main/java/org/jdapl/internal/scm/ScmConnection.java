@@ -90,7 +90,7 @@ abstract class ScmConnection extends AbstractCmConnection {
                         peer.chosenWith(own),
                         message.params(),
                         owner().rdmaReadsIn())
-                .map(cause -> "with " + peerName() + ", " + cause);
+                .map(cause -> "cannot set up the connection with " + peerName() + ": " + cause);
     }
 
     @Override

@@ -119,7 +119,7 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
             rollback.commit();
         } catch (IOException e) {
             if (mayBeInUse && SocketErrors.is(e, Errno.EADDRINUSE)) {
-                context.log().warn(explain(e, address).getMessage() + ", so the listener does without that address");
+                context.log().warn(explain(e, address).getMessage() + ", so the listener skips that address");
             } else if (sockets.isEmpty() || !SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
                 throw explain(e, address);
             }
@@ -140,7 +140,7 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
         if (SocketErrors.is(failure, Errno.EACCES) && address.getPort() < FIRST_UNPRIVILEGED_PORT) {
             return new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    subject + " needs privileges" + cause + "; choose one from 24 to 64535",
+                    subject + " needs privileges" + cause + "; choose a qualifier from 24 to 64535",
                     failure);
         }
         // The JDK throws this exception for those two errors and for EADDRINUSE.
@@ -198,7 +198,8 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
             Collections.max(pending.values(), Comparator.comparingInt(Set::size))
                     .iterator()
                     .next()
-                    .evict("others needed its place");
+                    .evict("the listener dropped the connection, because it had more than " + MAX_PENDING
+                            + " pending connections");
         }
     }
 
@@ -210,12 +211,13 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
         if (!failing) {
             failing = true;
             context.log()
-                    .warn(SocketErrors.failure(failure, "accept connections on qualifier " + qualifier + " for now")
-                            .getMessage());
+                    .warn(SocketErrors.failure(failure, "accept connections on qualifier " + qualifier)
+                                    .getMessage() + "; the listener will retry");
         }
         List<PassiveScmConnection> silent = allPending();
         context.scheduler().schedule(RETRY_NANOS, () -> {
-            silent.forEach(connection -> connection.evict("others needed its descriptor"));
+            silent.forEach(
+                    connection -> connection.evict("the listener dropped the connection to free a file descriptor"));
             resume(socket);
         });
     }

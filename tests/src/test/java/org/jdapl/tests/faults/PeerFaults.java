@@ -123,7 +123,7 @@ public final class PeerFaults extends FaultCase {
             local.endpoint().disconnectGracefully(Duration.ofMillis(10));
 
             String reason = local.expect(EventType.DISCONNECTED).reason();
-            assertTrue(reason.endsWith("had not confirmed that by the timeout"), reason);
+            assertTrue(reason.endsWith("had not confirmed the disconnect by the timeout"), reason);
             peer.resume();
             peer.run(remote -> remote.expectEnd(EventType.DISCONNECTED));
         }

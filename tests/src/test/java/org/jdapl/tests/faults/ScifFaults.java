@@ -100,7 +100,9 @@ public final class ScifFaults extends FaultCase {
                         newcomer.expect(EventType.ESTABLISHED, EventType.BROKEN, EventType.ACCEPT_COMPLETION_ERROR);
                 return (event.type() == EventType.ESTABLISHED ? newcomer.expect(EventType.BROKEN) : event).reason();
             });
-            assertTrue(reason.contains("cannot take the peer's channel") && reason.contains("descriptor"), reason);
+            assertTrue(
+                    reason.contains("cannot map the peer's shared-memory channel") && reason.contains("descriptor"),
+                    reason);
             assertMoves(local, server);
         } finally {
             server.kill();

@@ -49,7 +49,9 @@ public final class SetUpFaults extends FaultCase {
             TestEndpoint byHost = client.sibling();
             byHost.endpoint().connect(IaAddress.of("127.0.0.1"), qualifier, Duration.ofMillis(200));
             String reason = byHost.expect(EventType.TIMED_OUT).reason();
-            assertTrue(reason.contains(address.isFabric() ? "has not given its address" : "TCP port"), reason);
+            assertTrue(
+                    reason.contains(address.isFabric() ? "has not replied with its adapter's address" : "TCP port"),
+                    reason);
         } finally {
             stopped.kill();
         }

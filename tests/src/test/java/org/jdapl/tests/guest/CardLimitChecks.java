@@ -66,7 +66,7 @@ public final class CardLimitChecks extends CardCase {
     public void iwarpCardOpensWithCmaAlone() {
         imitate("erdma");
         for (String entry : new String[] {SCM, UCM, MCM}) {
-            assertRefused(MODEL_NOT_SUPPORTED, () -> open(entry), "rxe0 speaks iWARP", "only cma");
+            assertRefused(MODEL_NOT_SUPPORTED, () -> open(entry), "rxe0 uses iWARP", "only cma");
         }
         assertFalse(open(CMA).adapter().attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE));
     }
@@ -75,8 +75,8 @@ public final class CardLimitChecks extends CardCase {
     public void datagramManagersAreRefusedOnACardWithoutDatagrams() {
         imitate("qedr");
         for (String entry : new String[] {UCM, MCM}) {
-            assertRefused(MODEL_NOT_SUPPORTED, () -> open(entry), "no datagrams", "scm or cma");
-            assertRefused(MODEL_NOT_SUPPORTED, () -> Dat.query(entry), "no datagrams");
+            assertRefused(MODEL_NOT_SUPPORTED, () -> open(entry), "does not support datagrams", "scm or cma");
+            assertRefused(MODEL_NOT_SUPPORTED, () -> Dat.query(entry), "does not support datagrams");
         }
     }
 

@@ -343,12 +343,15 @@ public final class DeviceMemoryChecks extends CardCase {
         TestEndpoint side = open(SCM);
         ProtectionZone zone = side.zone();
         long host = RawMemory.addressOf(side.memory().view(0, 8));
-        assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(host, 8, LOCAL_WRITE), "memory of the host");
+        assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(host, 8, LOCAL_WRITE), "include host memory");
         assertRefused(
-                INVALID_PARAMETER, () -> zone.registerPeerMemory(4096, 8), "0x1000", "no peer-memory driver knows");
+                INVALID_PARAMETER,
+                () -> zone.registerPeerMemory(4096, 8),
+                "0x1000",
+                "no peer-memory driver recognizes");
         long[][] ranges = {{0, 8}, {-4096, 8}, {gpu.peerAddress(), -1}, {gpu.peerAddress(), Long.MAX_VALUE}};
         for (long[] range : ranges) {
-            assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(range[0], range[1]), "no range");
+            assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(range[0], range[1]), "must not overflow");
         }
     }
 
@@ -401,7 +404,7 @@ public final class DeviceMemoryChecks extends CardCase {
             {"mlx5", SCM, "ibv_reg_dmabuf_mr", "rdma-core 34", "modprobe nvidia-peermem"},
             {"mlx5", SCM, "mlx5dv_is_supported", "libmlx5", "libmlx5"},
             {"mlx4", SCM, "", "Linux 5.12", "driver is mlx5"},
-            {"hfi1", SCM, "", "a driver that has the call", "driver is mlx5"},
+            {"hfi1", SCM, "", "driver must support this call", "driver is mlx5"},
             {"mlx5", CMA + "-mfo", "", "proxy", "proxy"}
         };
     }

@@ -74,7 +74,7 @@ public final class IwarpChecks extends OneProcessCase {
         assertRefused(
                 MODEL_NOT_SUPPORTED,
                 () -> SharedAdapters.open("other", Map.of("jdapl.conf", conf.toString())),
-                "siw0 speaks iWARP",
+                "siw0 uses iWARP",
                 "libdaplofa");
     }
 

@@ -73,15 +73,17 @@ public final class MappingQuota {
     private static Optional<String> shortage(Sample sample, long length, boolean region) {
         int divisor = region ? 1 : 2;
         if (sample.mappings() >= sample.limit() - sample.spare() / divisor) {
-            return Optional.of("this process has " + sample.mappings() + " mappings, and the rest of the "
+            return Optional.of("this process has " + sample.mappings() + " memory mappings, and the rest of the "
                     + sample.limit()
-                    + " are for the JVM; close some regions or mapped files, or raise vm.max_map_count");
+                    + " that Linux allows are reserved for the JVM;"
+                    + " close some regions or mapped files, or raise vm.max_map_count");
         }
         if (sample.byteLimit() != Long.MAX_VALUE) {
             long mapped = ProcFiles.mappedPages().orElse(0) * Mapping.pageSize();
             if (length > sample.byteLimit() - mapped - SPARE_BYTES / divisor) {
-                return Optional.of("this process has " + mapped + " bytes of address space, its limit (ulimit -v) is "
-                        + sample.byteLimit() + ", and the last " + SPARE_BYTES / divisor + " are for the JVM");
+                return Optional.of("this process uses " + mapped + " bytes of address space, its limit (ulimit -v) is "
+                        + sample.byteLimit() + ", and the last " + SPARE_BYTES / divisor
+                        + " bytes are reserved for the JVM; raise that limit");
             }
         }
         return Optional.empty();

@@ -41,8 +41,8 @@ public final class Memfd {
                 throw errno == EFBIG
                         ? new DatException(
                                 ReturnType.INSUFFICIENT_RESOURCES,
-                                "cannot " + action
-                                        + ": it is a file, and larger than this process may make one; raise the limit with ulimit -f")
+                                "cannot " + action + ": shared memory is a file, and this size exceeds the"
+                                        + " process's file size limit; raise the limit with ulimit -f")
                         : Errno.failure(errno, action);
             }
             Errno.check(Libc.get().fcntl(file.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW), action);
@@ -112,7 +112,9 @@ public final class Memfd {
         int seals = Libc.get().fcntl(file.number(), F_GET_SEALS, 0);
         if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 || file.size() != size || !hasOrdinaryPages(file)) {
             throw new DatException(
-                    ReturnType.INTERNAL_ERROR, "a peer sent something other than " + size + " bytes of sealed memory");
+                    ReturnType.INTERNAL_ERROR,
+                    "protocol error: the file that a peer sent is not " + size
+                            + " bytes of sealed memory (a memfd with ordinary pages that cannot shrink)");
         }
     }
 

@@ -33,8 +33,8 @@ public final class NativeSegment {
         if (!(Boolean) call(methods().isNative, segment)) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "a heap segment cannot be registered, since the collector moves it; use ProtectionZone.allocate"
-                            + " or an Arena");
+                    "a heap segment cannot be registered, since the garbage"
+                            + " collector moves it; use ProtectionZone.allocate or an Arena");
         }
         return new NativeSegment(segment);
     }

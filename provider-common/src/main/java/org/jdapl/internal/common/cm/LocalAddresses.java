@@ -84,7 +84,7 @@ public final class LocalAddresses {
     }
 
     private static boolean routesToItself(InetAddress address) {
-        String action = "tell whether " + IpAddresses.text(address) + " is this host";
+        String action = "tell whether " + IpAddresses.text(address) + " is an address of this host";
         InetSocketAddress target = new InetSocketAddress(address, DISCARD_PORT);
         try (DatagramChannel probe = DatagramChannel.open(familyOf(address))) {
             if (address instanceof Inet4Address) {

@@ -113,8 +113,9 @@ public abstract class AbstractProvider implements Provider {
         if (device.iwarp() && !connectsIwarp()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "the device " + device.name() + " speaks iWARP, on which only cma can connect; use an entry of"
-                            + " libdaplofa that names the device's network interface, as 'jdapl info --generate' prints");
+                    "the device " + device.name() + " uses iWARP, on which only cma can connect; use a dat.conf"
+                            + " entry with the library libdaplofa that names the device's"
+                            + " network interface; 'jdapl info --generate' prints such entries");
         }
         return describeCm(device);
     }

@@ -285,7 +285,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
             asyncEvd.add(MutableEvent.async(type, subject, reason));
             return;
         }
-        String loss = "the asynchronous dispatcher is full, and misses " + type + ": " + reason;
+        String loss = "the asynchronous dispatcher is full, so this event was dropped: " + type + ": " + reason;
         asyncEvd.countOverflow();
         log.warn(loss);
         if (room == 0) {
@@ -323,8 +323,9 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     private static void requireReliable(EndpointOptions options) {
         if (options.serviceType() != ServiceType.RELIABLE) {
-            throw Checks.invalid(
-                    "a service point can supply only a reliable endpoint; one datagram endpoint can accept any number of requests");
+            throw Checks.invalid("a service point can supply only a reliable endpoint;"
+                    + " for datagrams, create one endpoint and pass it to accept,"
+                    + " since a datagram endpoint can accept any number of requests");
         }
     }
 

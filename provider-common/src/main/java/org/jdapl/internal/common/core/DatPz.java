@@ -146,7 +146,7 @@ public final class DatPz extends Resource implements ProtectionZone, EndpointFac
                 throw new DatException(
                         ReturnType.INVALID_ADDRESS,
                         "an address handle needs the localAddress of a datagram endpoint, not the IP address "
-                                + endpoint + "; to learn that from a listener, connect to it");
+                                + endpoint + "; to get an address handle for a listener, connect to the listener");
             }
             handle = addressHandles.create(QueuePairAddress.of(endpoint));
         }

@@ -95,7 +95,7 @@ public final class JmxRegistration implements AutoCloseable {
         try {
             registration.close();
         } catch (Exception | Error e) {
-            log.warn("JMX cannot drop this " + what + ": " + e);
+            log.warn("cannot unregister this " + what + " from JMX: " + e);
         }
     }
 }

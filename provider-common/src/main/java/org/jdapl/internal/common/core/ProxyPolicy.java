@@ -58,7 +58,8 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
         } catch (ServiceConfigurationError e) {
             throw new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
-                    "the proxy's client does not load: " + Objects.requireNonNullElse(e.getCause(), e),
+                    "cannot load the proxy client (jdapl-provider-proxy): "
+                            + Objects.requireNonNullElse(e.getCause(), e),
                     e);
         }
     }

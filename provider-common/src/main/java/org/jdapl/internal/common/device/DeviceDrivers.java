@@ -71,7 +71,7 @@ public final class DeviceDrivers {
         } catch (ServiceConfigurationError e) {
             throw new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
-                    "the device drivers do not load: " + Objects.requireNonNullElse(e.getCause(), e),
+                    "cannot load jdapl's device drivers: " + Objects.requireNonNullElse(e.getCause(), e),
                     e);
         }
     }

@@ -67,7 +67,7 @@ public final class SeqpacketListener implements AutoCloseable {
                 loop.select(socket.number(), !failed, false);
                 if (failed) {
                     Log.QUIET.warn(
-                            Errno.failure(errno, "accept a connection for now").getMessage());
+                            Errno.failure(errno, "accept a connection").getMessage() + "; the listener will retry");
                 }
             }
             if (failed) {

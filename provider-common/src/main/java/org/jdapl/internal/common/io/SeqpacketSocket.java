@@ -219,7 +219,8 @@ public final class SeqpacketSocket implements AutoCloseable {
             descriptor.duplicate().close();
             return new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    lost + ": either this process had none free just then, or a security module forbids it");
+                    lost + ": either this process had no free descriptor at that moment,"
+                            + " or a Linux security module forbids the transfer");
         } catch (DatException e) {
             return new DatException(ReturnType.INSUFFICIENT_RESOURCES, lost + ", and this process " + e.getMessage());
         }

@@ -104,7 +104,7 @@ public final class Errno {
             case EMFILE -> "; raise the limit with ulimit -n";
             case ENFILE -> "; raise the limit fs.file-max";
             case ETOOMANYREFS ->
-                "; this user has more descriptors on their way through Unix sockets than ulimit -n allows";
+                "; this user has more descriptors in transit through Unix sockets than ulimit -n allows";
             default -> "";
         };
     }

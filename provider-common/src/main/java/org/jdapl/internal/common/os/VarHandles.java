@@ -16,7 +16,7 @@ public final class VarHandles {
         try {
             return lookup.findVarHandle(owner, name, type);
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError(owner.getName() + " has lost its field " + name, e);
+            throw new LinkageError(owner.getName() + " has no accessible field " + name, e);
         }
     }
 }

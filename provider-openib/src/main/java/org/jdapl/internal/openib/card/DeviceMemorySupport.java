@@ -59,7 +59,8 @@ public final class DeviceMemorySupport {
                     "this is a software device, which copies with the CPU and so cannot reach device memory");
         }
         if (vendor == Vendor.MELLANOX && !Mlx5Library.isInstalled()) {
-            return Optional.of(Mlx5Library.FILE + " is needed to keep the CPU from copying short messages; install"
+            return Optional.of(Mlx5Library.FILE + " is needed to turn off scatter-to-CQE, with which the"
+                    + " CPU would copy short messages into device memory; install"
                     + " ibverbs-providers (Debian, Ubuntu) or libibverbs (Red Hat, SUSE)");
         }
         return Optional.empty();
@@ -74,7 +75,7 @@ public final class DeviceMemorySupport {
         LibIbverbs verbs = VerbsLibrary.get();
         long pd = verbs.ibv_alloc_pd(context);
         if (pd == 0) {
-            return Optional.of(Errno.failure(Errno.last(), "create a protection domain to try it")
+            return Optional.of(Errno.failure(Errno.last(), "create a protection domain to test for dma-buf support")
                     .getMessage());
         }
         register.get().call(pd, 0, Mapping.pageSize(), 0, -1, VerbsAbi.IBV_ACCESS_LOCAL_WRITE);
@@ -82,9 +83,10 @@ public final class DeviceMemorySupport {
         verbs.ibv_dealloc_pd(pd);
         return errno == Errno.EBADF
                 ? Optional.empty()
-                : Optional.of(
-                        Errno.failure(errno, "use ibv_reg_dmabuf_mr").getMessage()
-                                + "; it needs a driver that has the call in both Linux and rdma-core: mlx5 does from Linux 5.12 and rdma-core 34, and irdma and bnxt_re only in much later releases, such as Linux 6.12");
+                : Optional.of(Errno.failure(errno, "use ibv_reg_dmabuf_mr").getMessage()
+                        + "; the card's driver must support this call in both Linux and rdma-core:"
+                        + " mlx5 does from Linux 5.12 and rdma-core 34, and irdma and"
+                        + " bnxt_re only in much later releases, such as Linux 6.12");
     }
 
     /** Peer memory is not in Linux itself, and only for mlx5 does a loaded driver show that the card uses it. */

@@ -43,8 +43,10 @@ public final class ScatterToCqe {
         if (decide(Choice.OFF) == Choice.ON && receives) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
-                    "cannot register device memory with LOCAL_WRITE: this zone has had an endpoint whose short messages"
-                            + " mlx5 copies with the CPU; register a zone's first device memory before you create its"
+                    "cannot register device memory with LOCAL_WRITE: an endpoint was"
+                            + " already created in this protection zone with mlx5's scatter-to-CQE,"
+                            + " which copies short messages with the CPU and so cannot write to device memory;"
+                            + " register a zone's first device memory before you create its"
                             + " first endpoint, or set " + Setting.JDAPL_SCATTER_TO_CQE + "=0");
         }
     }

@@ -41,7 +41,8 @@ record CmaAddresses(List<IaAddress> all) {
                         "cma cannot reach " + peer + ", since this adapter has no " + kindOf(target)
                                 + " address, but only "
                                 + all.stream().map(IaAddress::toString).collect(Collectors.joining(", "))
-                                + "; give its network interface one, and name that interface in field 7 of the entry"));
+                                + "; give the adapter's network interface such an address,"
+                                + " and name that interface in field 7 of the dat.conf entry"));
     }
 
     private static boolean isIpv4(InetAddress host) {

@@ -95,7 +95,7 @@ final class CmaConnection extends AbstractCmConnection {
             endAfter(
                     DISCONNECT_MILLIS,
                     EventType.DISCONNECTED,
-                    "this side disconnected, and " + peerName() + " did not confirm it");
+                    "this side disconnected, and " + peerName() + " did not confirm the disconnect");
         } else {
             endAfter(0, EventType.DISCONNECTED, "this side disconnected");
         }
@@ -226,7 +226,8 @@ final class CmaConnection extends AbstractCmConnection {
         } else if (CmaWire.hasNoListener(event)) {
             end(
                     EventType.NON_PEER_REJECTED,
-                    "nothing listens on " + peerName() + " with cma, which reaches no listener of scm, ucm or mcm");
+                    "nothing listens on " + peerName()
+                            + " with cma; a cma adapter cannot connect to a listener that uses scm, ucm or mcm");
         } else {
             end(EventType.NON_PEER_REJECTED, "the request to " + peerName() + " was refused: " + event.description());
         }

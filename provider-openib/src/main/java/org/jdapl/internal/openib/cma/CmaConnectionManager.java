@@ -113,7 +113,7 @@ final class CmaConnectionManager implements ConnectionManager {
                 if (local.equals(address()) || e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
                     throw e;
                 }
-                log.connection(() -> name + " gets no requests: " + e.getMessage());
+                log.connection(() -> name + " cannot receive connection requests: " + e.getMessage());
                 return;
             }
             String inUse = name + " is in use: something on this host holds rdma_cm's port " + port
@@ -123,7 +123,7 @@ final class CmaConnectionManager implements ConnectionManager {
             if (!addresses.isIpv6BesideIpv4(local)) {
                 throw new DatException(ReturnType.CONN_QUAL_IN_USE, inUse);
             }
-            log.warn(inUse + "; the listener does without that address");
+            log.warn(inUse + "; the listener skips that address");
         }
 
         @Override
@@ -149,7 +149,7 @@ final class CmaConnectionManager implements ConnectionManager {
                     requests.accept(request);
                 }
             } else if (!closed) {
-                log.warn(name + " may get no more requests: " + event.description());
+                log.warn(name + " may receive no more connection requests: " + event.description());
             }
         }
     }

@@ -44,7 +44,7 @@ final class CmaLocalAddress {
                 return Optional.ofNullable(named)
                         .flatMap(CmaLocalAddress::addressesOf)
                         .orElseThrow(() -> notFound("the network interface " + word
-                                + " has no IPv4 address, and no IPv6 address that routes; give it one with"
+                                + " has no IPv4 address, and no routable IPv6 address; add an address with"
                                 + " 'ip address add ADDRESS/BITS dev " + word
                                 + "'"
                                 + IpAddresses.whyNoIpv6().map(why -> "; " + why).orElse("")));
@@ -63,7 +63,7 @@ final class CmaLocalAddress {
             throw Errno.failure(e, "find the address of '" + word + "'", ReturnType.PROVIDER_NOT_FOUND);
         }
         throw notFound("there is no network interface '" + word
-                + "'; field 7 of a cma entry names an interface, as in \"ib0 0\","
+                + "'; field 7 of a cma entry in dat.conf must name an interface, as in \"ib0 0\","
                 + " an IP address of this host, or this host's name");
     }
 
@@ -120,11 +120,11 @@ final class CmaLocalAddress {
         try {
             address = IaAddress.of(word);
         } catch (DatException e) {
-            throw notFound("field 7 of a cma entry cannot be read: " + e.getMessage());
+            throw notFound("field 7 of a cma entry in dat.conf cannot be parsed: " + e.getMessage());
         }
         if (address.isFabric()) {
-            throw notFound(
-                    "field 7 of a cma entry names an interface or an IP address, not the fabric address " + word);
+            throw notFound("field 7 of a cma entry in dat.conf must name an"
+                    + " interface or an IP address, not the fabric address " + word);
         }
         Optional<String> unusable = IpAddresses.whyUnusable(address.host());
         if (unusable.isPresent()) {
@@ -141,8 +141,9 @@ final class CmaLocalAddress {
                 .filter(host -> host instanceof Inet4Address || !host.isLinkLocalAddress())
                 .min(Comparator.comparing(InetAddress::isLoopbackAddress).thenComparing(Inet6Address.class::isInstance))
                 .map(IaAddress::of)
-                .orElseThrow(() -> notFound(
-                        "this host's name, " + hostName + ", has no address that routes; name an interface instead"));
+                .orElseThrow(
+                        () -> notFound("this host's name, " + hostName + ", has no routable address; name a network"
+                                + " interface in field 7 of the dat.conf entry instead"));
     }
 
     /** Unlike /sys/class/net, this file always shows the process's own network namespace. */

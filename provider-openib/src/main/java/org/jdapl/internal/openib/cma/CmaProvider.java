@@ -98,7 +98,7 @@ public final class CmaProvider extends AbstractProvider {
 
     private static DatException noDevice(RegistryEntry entry, IaAddress local) {
         List<String> devices = DeviceList.names();
-        return CmaLocalAddress.notFound("no RDMA device is behind \"" + entry.adapterParameters() + "\" (" + local
+        return CmaLocalAddress.notFound("no RDMA device is attached to \"" + entry.adapterParameters() + "\" (" + local
                 + "); name the interface of an InfiniBand, RoCE or iWARP port that is up, or add Soft-RoCE with"
                 + " 'rdma link add rxe0 type rxe netdev INTERFACE'; the RDMA devices here are "
                 + (devices.isEmpty() ? "none" : String.join(", ", devices)));

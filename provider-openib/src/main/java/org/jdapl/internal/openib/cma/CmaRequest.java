@@ -51,7 +51,7 @@ final class CmaRequest implements CmRequest {
                 rollback.commit();
             }
         } else {
-            connection.failAccept("it has ended with " + withdrawal.description());
+            connection.failAccept("the request has already ended with " + withdrawal.description());
         }
         return connection;
     }

@@ -35,7 +35,8 @@ final class CmaWire {
     static int portOf(long qualifier) {
         if (qualifier == 0) {
             throw new DatException(
-                    ReturnType.INVALID_PARAMETER, "cma has no qualifier 0, as rdma_cm takes that to mean any port");
+                    ReturnType.INVALID_PARAMETER,
+                    "cma cannot use the qualifier 0, because rdma_cm treats port 0 as any port");
         }
         return (int) (qualifier <= HIGHEST_PORT ? qualifier : FIRST_FOLDED_PORT + qualifier % FOLDED_PORTS);
     }

@@ -105,7 +105,7 @@ final class RdmacmChannel implements CmaChannel {
         boolean initiatorsAreFree =
                 ids.values().stream().anyMatch(RdmacmId::awaitsAnswer) || initiatorCalls.awaitIdle(FREE_TIMEOUT_NANOS);
         if (!blockingCalls.awaitIdle(FREE_TIMEOUT_NANOS) || !initiatorsAreFree) {
-            device.log().warn("rdma_cm has yet to free " + ids.size() + " ids on " + device.port());
+            device.log().warn("rdma_cm has not yet freed " + ids.size() + " ids on " + device.port());
         }
     }
 

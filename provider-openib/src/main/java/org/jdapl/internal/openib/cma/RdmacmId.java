@@ -150,7 +150,7 @@ final class RdmacmId implements CmaId {
             requireLocalAddress("connect");
             throw noFreePort(local);
         }
-        throw Errno.failure(errno, "resolve its address");
+        throw Errno.failure(errno, "resolve the peer's address");
     }
 
     static DatException noFreePort(IaAddress local) {
@@ -194,7 +194,7 @@ final class RdmacmId implements CmaId {
     public void connect(CmEndpoint owner, CmaConnParams params) {
         assert device.holdsControlLock();
         if (!isIwarp()) {
-            Errno.check(library.rdma_connect(address, channel.parameters(params)), "send the request");
+            Errno.check(library.rdma_connect(address, channel.parameters(params)), "send the connection request");
             return;
         }
         ByteBuffer data = ByteBuffer.allocateDirect(CmaWire.MAX_IWARP_PRIVATE_DATA);
@@ -238,7 +238,7 @@ final class RdmacmId implements CmaId {
     @Override
     public void establish() {
         assert device.holdsControlLock();
-        Errno.check(library.rdma_establish(address), "confirm its accept");
+        Errno.check(library.rdma_establish(address), "confirm the peer's accept");
     }
 
     @Override
@@ -292,7 +292,7 @@ final class RdmacmId implements CmaId {
             int errno = Errno.last();
             // The kernel raises no event for a request that the peer has withdrawn, and only fails this call.
             throw errno == VerbsAbi.EINVAL
-                    ? new DatException(ReturnType.INVALID_STATE, "rdma_cm has already ended the attempt")
+                    ? new DatException(ReturnType.INVALID_STATE, "rdma_cm has already ended the connection attempt")
                     : Errno.failure(errno, "get the path from rdma_cm");
         }
         VerbsSettings verbsSettings = device.settings();

@@ -10,11 +10,14 @@ public enum WcStatus {
     LOC_EEC_OP_ERR(CompletionStatus.TRANSPORT, "the device could not carry out the operation"),
     LOC_PROT_ERR(CompletionStatus.LOCAL_PROTECTION, "the device could not access the local memory"),
     WR_FLUSH_ERR(CompletionStatus.FLUSHED, "the queue pair is in the error state"),
-    MW_BIND_ERR(CompletionStatus.TRANSPORT, "the device refused to change the window"),
+    MW_BIND_ERR(CompletionStatus.TRANSPORT, "the device refused to bind or unbind the window"),
     BAD_RESP_ERR(CompletionStatus.BAD_RESPONSE, "the peer's device sent an unexpected response"),
     LOC_ACCESS_ERR(CompletionStatus.LOCAL_PROTECTION, "the device denied the peer's RDMA write with immediate data"),
     REM_INV_REQ_ERR(CompletionStatus.REMOTE_RESPONDER, "the request was refused as invalid"),
-    REM_ACCESS_ERR(CompletionStatus.REMOTE_ACCESS, "the peer denied that access with that key"),
+    REM_ACCESS_ERR(
+            CompletionStatus.REMOTE_ACCESS,
+            "the peer denied the access: the remote key is not valid,"
+                    + " or does not allow this operation on this range"),
     REM_OP_ERR(CompletionStatus.REMOTE_RESPONDER, "the peer's device could not carry out the request"),
     RETRY_EXC_ERR(
             CompletionStatus.TRANSPORT,
@@ -29,7 +32,7 @@ public enum WcStatus {
     INV_EEC_STATE_ERR(CompletionStatus.TRANSPORT, "the device could not carry out the operation"),
     FATAL_ERR(CompletionStatus.TRANSPORT, "the device had a fatal error"),
     RESP_TIMEOUT_ERR(CompletionStatus.TRANSPORT, "the response did not come in time"),
-    GENERAL_ERR(CompletionStatus.TRANSPORT, "the device reports an error of no particular kind");
+    GENERAL_ERR(CompletionStatus.TRANSPORT, "the device reported a general error");
 
     private static final WcStatus[] VALUES = values();
 

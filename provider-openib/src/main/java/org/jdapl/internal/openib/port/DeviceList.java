@@ -98,7 +98,8 @@ public final class DeviceList {
         if (node.isEmpty()) {
             return new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
-                    problem + "does not offer it to programs; load the module for that with 'modprobe ib_uverbs'");
+                    problem + "does not expose it to user space;"
+                            + " load the kernel module for that with 'modprobe ib_uverbs'");
         }
         return DeviceNode.problem(node.get(), "open the device " + name)
                 .orElseGet(() -> new DatException(

@@ -33,11 +33,11 @@ public final class DeviceNode {
     public static Optional<DatException> problemWithRdmaCm() {
         Path node = DIRECTORY.resolve("rdma_cm");
         if (!Files.exists(node) && !Files.exists(Path.of("/sys/class/misc/rdma_cm"))) {
-            return Optional.of(
-                    new DatException(
-                            ReturnType.PROVIDER_NOT_FOUND,
-                            "cannot use rdma_cm: the kernel does not offer " + node
-                                    + "; load its module with 'modprobe rdma_ucm', or use an scm entry, which does without it"));
+            return Optional.of(new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    "cannot use rdma_cm: the kernel does not offer " + node
+                            + "; load its module with 'modprobe rdma_ucm',"
+                            + " or use an scm entry, which does not need rdma_cm"));
         }
         return problem(node, "use rdma_cm");
     }

@@ -26,7 +26,8 @@ record GidFilter(int index, List<String> interfaces) implements Predicate<GidTab
             return indexIn(settings)
                     .filter(filter -> filter.allowsSomeOf(table))
                     .orElseThrow(() -> settings.invalid(
-                            Setting.JDAPL_GID_INDEX, "an index in the GID table of " + port + ", which is: " + table));
+                            Setting.JDAPL_GID_INDEX,
+                            "an index in the GID table of " + port + ", whose entries are: " + table));
         }
         List<String> names = settings.text(Setting.JDAPL_GID_INTERFACE).stream()
                 .flatMap(text -> Stream.of(text.split("[,\\s'\"]+")))

@@ -34,7 +34,7 @@ record Partition(long context, int port, int slots, int wanted) {
     /** Says that the port lacks the partition, and which partitions it has. */
     String describeAbsence(String portName) {
         return "the setting " + Setting.DAPL_IB_PKEY + " is 0x" + Integer.toHexString(wanted) + ", but " + portName
-                + " has only "
+                + " has only the partition keys "
                 + IntStream.range(0, slots)
                         .map(this::keyAt)
                         .filter(Partition::isUsed)

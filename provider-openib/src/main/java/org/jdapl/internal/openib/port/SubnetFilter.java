@@ -33,7 +33,9 @@ final class SubnetFilter {
         }
         if (!text.matches("\\p{XDigit}{1,4}((:\\p{XDigit}{1,4}){3}|(:\\p{XDigit}{1,4}){0,3}::)")) {
             throw settings.invalid(
-                    SETTING, "the first half of a GID, such as fe80:0:0:0, fe80:: or 0xfe80000000000000");
+                    SETTING,
+                    "a subnet prefix (the first 64 bits of a GID),"
+                            + " such as fe80:0:0:0, fe80:: or 0xfe80000000000000");
         }
         String[] groups = text.replace("::", "").split(":", -1);
         long prefix = 0;

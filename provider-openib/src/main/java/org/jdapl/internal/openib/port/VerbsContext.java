@@ -110,8 +110,8 @@ public final class VerbsContext implements AutoCloseable {
         if (transport != VerbsAbi.IBV_TRANSPORT_IB && transport != VerbsAbi.IBV_TRANSPORT_IWARP) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "the device " + name + " is not supported: it is neither InfiniBand, RoCE nor iWARP. Such devices,"
-                            + " as EFA and usNIC, lack the reliable connections that DAT needs");
+                    "the device " + name + " is not supported: it is neither InfiniBand, RoCE nor iWARP. Other devices,"
+                            + " such as EFA and usNIC, lack the reliable connections that DAT needs");
         }
         return transport == VerbsAbi.IBV_TRANSPORT_IWARP;
     }

@@ -45,8 +45,8 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
                 ? failure
                 : new DatException(
                         errno == Errno.EBADF ? ReturnType.INVALID_PARAMETER : failure.type(),
-                        failure.getMessage()
-                                + "; the driver that exports it may not let this card reach it, so see dmesg");
+                        failure.getMessage() + "; the driver that exports the dma-buf might"
+                                + " not allow this card to access it; see dmesg");
     }
 
     public DatException peerMemory(int errno, long address, long length) {
@@ -56,16 +56,17 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
                 ? failure
                 : new DatException(
                         ReturnType.INVALID_PARAMETER,
-                        failure.getMessage() + "; no peer-memory driver knows the whole range as one allocation");
+                        failure.getMessage() + "; no peer-memory driver recognizes the whole range as one allocation");
     }
 
     /** Says which mapped files a release of Linux pins. */
     static String rulesForFiles(String release) {
         return release.matches("([345]\\.\\d+|6\\.[01])(\\D.*)?")
-                ? "Linux " + release + " lets a device use only the part of a file that exists, and no read-only"
-                        + " mapping; for such a mapping use ProtectionZone.map, which copies the file, or Linux 6.2"
-                : "Linux lets a device write a mapped file only on tmpfs or hugetlbfs, and read only the part that"
-                        + " exists";
+                ? "Linux " + release + " lets a device use neither a read-only mapping nor pages"
+                        + " beyond the end of the file; for a read-only mapping use"
+                        + " ProtectionZone.map, which copies the file, or Linux 6.2 or later"
+                : "Linux lets a device write a mapped file only on tmpfs"
+                        + " or hugetlbfs, and never read beyond the end of the file";
     }
 
     /** Describes the failure of a verb that names a path. The type is {@code INVALID_ADDRESS} if there is no path. */
@@ -85,7 +86,8 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
         }
         if (errno == VerbsAbi.EINVAL && softRoce && toPin < TOO_LONG_TO_PIN) {
             // The arguments have been checked against the device's limits.
-            return shortage(failure, ", which is Soft-RoCE's error when it has no more objects of a kind");
+            return shortage(
+                    failure, ", which is Soft-RoCE's error when it has reached its limit for this kind of object");
         }
         if (toPin == 0 || (errno != Errno.ENOMEM && errno != Errno.EPERM)) {
             return failure;
@@ -97,7 +99,8 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
                         failure,
                         "; " + limit
                                 + (limit.refuses(address, toPin)
-                                        ? ". Raise that with 'ulimit -l unlimited' in a shell, LimitMEMLOCK=infinity"
+                                        ? ". Raise the limit on locked memory with"
+                                                + " 'ulimit -l unlimited' in a shell, LimitMEMLOCK=infinity"
                                                 + " in a systemd unit, or '--ulimit memlock=-1' for Docker"
                                         : "")))
                 .orElse(failure);

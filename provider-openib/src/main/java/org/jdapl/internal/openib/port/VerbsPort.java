@@ -86,7 +86,7 @@ public final class VerbsPort {
         OptionalInt found = partition.findIndex();
         if (found.isEmpty()) {
             // C DAPL does this too.
-            Log.of("", allSettings).warn(partition.describeAbsence(toString()) + ", so its first key is used");
+            Log.of("", allSettings).warn(partition.describeAbsence(toString()) + ", so the port's first key is used");
         }
         pkeyIndex = found.orElse(0);
         hadPartition = found.isPresent();
@@ -238,7 +238,7 @@ public final class VerbsPort {
                     ReturnType.INVALID_ADDRESS,
                     "the peer's GID " + peer.gid() + " and GID " + source.index() + " of " + this + ", " + source.gid()
                             + ", are of different IP versions; give the port's network interface an IP address of the"
-                            + " peer's version, or choose matching ones with " + Setting.JDAPL_GID_INDEX);
+                            + " peer's version, or choose GIDs of the same version with " + Setting.JDAPL_GID_INDEX);
         }
         struct.put(at + VerbsAbi.AhAttr.IS_GLOBAL, (byte) 1)
                 .put(at + VerbsAbi.AhAttr.DGID, peer.gid().toBytes())
@@ -283,7 +283,7 @@ public final class VerbsPort {
                 .orElseThrow(() -> new DatException(
                         ReturnType.INVALID_ADDRESS,
                         this + " has no suitable GID; give its network interface an IP address of the peer's version."
-                                + " Its table is: " + gids.read()));
+                                + " The port's GID table is: " + gids.read()));
     }
 
     @GuardedBy("this")

@@ -91,7 +91,7 @@ public final class AsyncEventHandler {
 
     private static String meaningOf(int queuePairError) {
         return switch (queuePairError) {
-            case VerbsAbi.IBV_EVENT_QP_ACCESS_ERR -> "the peer tried an access that its key does not allow";
+            case VerbsAbi.IBV_EVENT_QP_ACCESS_ERR -> "the peer tried an RDMA access that its remote key does not allow";
             case VerbsAbi.IBV_EVENT_QP_REQ_ERR -> "the device refused a request of the peer as invalid";
             default -> "the queue pair has failed in the device";
         };

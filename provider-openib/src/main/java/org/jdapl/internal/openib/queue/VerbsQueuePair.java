@@ -305,7 +305,8 @@ public final class VerbsQueuePair implements QueuePair {
     /** Handles a change of the partition's index. A UD QP can take the new index only by a restart. */
     void onPartitionMoved() {
         if (spec.type() == ServiceType.DATAGRAM) {
-            reportCause("the subnet manager has moved the partition in the table of " + port);
+            reportCause("the subnet manager has moved the partition to"
+                    + " another index in the partition key table of " + port);
         }
     }
 

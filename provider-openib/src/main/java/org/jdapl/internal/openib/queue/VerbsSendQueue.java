@@ -411,7 +411,7 @@ sealed class VerbsSendQueue extends VerbsWorkQueue permits IwarpSendQueue {
             case BIND -> VerbsAbi.IBV_WR_BIND_MW;
             case UNBIND -> VerbsAbi.IBV_WR_LOCAL_INV;
             case RECEIVE, RECEIVE_IMMEDIATE, RECEIVE_INVALIDATE ->
-                throw new IllegalArgumentException(operation + " is no request");
+                throw new IllegalArgumentException(operation + " cannot be posted to a send queue");
         };
     }
 

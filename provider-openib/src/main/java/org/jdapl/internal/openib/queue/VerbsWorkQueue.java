@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
     protected static final long MARKER = 1L << Integer.SIZE;
-    protected static final String REGION_CLOSED = "its region was closed before it had finished";
+    protected static final String REGION_CLOSED =
+            "the operation's memory region was closed before the operation had finished";
 
     private static final int SLOT_SHIFT = Integer.SIZE + 1;
 
@@ -200,7 +201,7 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
             work.fail(
                     CompletionStatus.LOCAL_LENGTH,
                     "the receive has " + request.length()
-                            + " bytes, and the message has more, but the device does not tell how many"
+                            + " bytes, and the message is longer; the device does not report the message's length"
                             + quote(completion));
         } else if (first) {
             work.fail(
@@ -219,8 +220,8 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
     private static String meaningFor(WorkRequest request, WcStatus status) {
         boolean send = request.operation() == Operation.SEND || request.operation() == Operation.SEND_WITH_INVALIDATE;
         return send && status.translation() == CompletionStatus.REMOTE_RESPONDER
-                ? "the peer's device did not take the message of " + request.length()
-                        + " bytes, and gives the cause only to the peer"
+                ? "the peer's device rejected the message of " + request.length()
+                        + " bytes; only the peer is told the cause, so see the peer's events"
                 : status.meaning();
     }
 }

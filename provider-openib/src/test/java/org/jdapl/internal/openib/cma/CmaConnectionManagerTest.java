@@ -191,7 +191,8 @@ public class CmaConnectionManagerTest extends CmaFixture {
         id.inject(event(RDMA_CM_EVENT_REJECTED, CmaWire.INVALID_SERVICE_ID));
         assertEquals(
                 owner.reason,
-                "nothing listens on qualifier 5000 at 192.0.2.2 with cma, which reaches no listener of scm, ucm or mcm");
+                "nothing listens on qualifier 5000 at 192.0.2.2 with cma; a cma adapter cannot connect to a"
+                        + " listener that uses scm, ucm or mcm");
     }
 
     @Test

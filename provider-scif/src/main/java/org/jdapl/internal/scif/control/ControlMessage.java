@@ -124,7 +124,8 @@ public final class ControlMessage {
         if (version != VERSION) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "it speaks version " + version + " of scif0, and this library " + VERSION);
+                    "the peer uses version " + version + " of the scif0 protocol, but this library uses version "
+                            + VERSION);
         }
     }
 

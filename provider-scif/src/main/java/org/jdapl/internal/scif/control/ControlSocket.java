@@ -26,7 +26,8 @@ final class ControlSocket {
             }
             throw lostFile != null
                     ? lostFile
-                    : new DatException(ReturnType.INTERNAL_ERROR, "protocol error: a message came without its file");
+                    : new DatException(
+                            ReturnType.INTERNAL_ERROR, "protocol error: a message came without its file descriptor");
         }
 
         @Override

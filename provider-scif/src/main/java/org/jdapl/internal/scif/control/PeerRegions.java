@@ -68,7 +68,10 @@ final class PeerRegions {
                 warned &= !missedKeys.isEmpty();
             } catch (DatException e) {
                 if (!warned) {
-                    context.log().warn("RDMA to a region of " + peer + " takes the slow path: " + e.getMessage());
+                    context.log()
+                            .warn("RDMA to a region of " + peer
+                                    + " takes the slow path, because the region cannot be mapped into this process: "
+                                    + e.getMessage());
                 }
                 if (e.type() == ReturnType.INSUFFICIENT_RESOURCES && missedKeys.size() < KeyTable.SLOTS) {
                     warned = true;

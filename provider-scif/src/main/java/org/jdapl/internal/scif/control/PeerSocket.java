@@ -310,7 +310,7 @@ public final class PeerSocket {
         synchronized (context) {
             if (!closed) {
                 context.log().warn("dropped the scif0 peer at " + peer + ": " + cause.getMessage());
-                close("this side has dropped it: " + cause.getMessage());
+                close("this side has dropped the peer: " + cause.getMessage());
             }
         }
     }
@@ -321,7 +321,10 @@ public final class PeerSocket {
             try (ControlSocket.Packet packet = socket.peek()) {
                 if (packet == null) {
                     if (socket.hasEnded()) {
-                        close(socket.isMalformed() ? "it has sent a packet that is no message of scif0" : null);
+                        close(
+                                socket.isMalformed()
+                                        ? "the peer has sent a packet that is not a valid scif0 message"
+                                        : null);
                     }
                     return;
                 }
@@ -365,7 +368,9 @@ public final class PeerSocket {
         context.loop().select(socket.number(), false, false);
         if (!delayed) {
             delayed = true;
-            context.log().warn("new channels from a scif0 peer have to wait: " + shortage.getMessage());
+            context.log()
+                    .warn("new shared-memory channels from a scif0 peer have to wait until resources are free: "
+                            + shortage.getMessage());
         }
         if (!retrying) {
             retrying = true;
@@ -413,7 +418,7 @@ public final class PeerSocket {
             if (!peer.equals(UNKNOWN_PEER) && !peer.matches(sender)) {
                 // The LID has passed to another adapter, which must not get the channels meant for the old one.
                 page.unmap();
-                close("another adapter has its LID");
+                close("the peer's LID (its scif0 address) has passed to another adapter");
                 return;
             }
             peer = sender;

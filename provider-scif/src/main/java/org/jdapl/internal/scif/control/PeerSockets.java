@@ -58,7 +58,9 @@ public final class PeerSockets {
             for (int attempt = 0; opened == null; attempt++) {
                 if (attempt == LID_ATTEMPTS) {
                     throw new DatException(
-                            ReturnType.INSUFFICIENT_RESOURCES, "nearly all " + MAX_LID + " LIDs of scif0 are taken");
+                            ReturnType.INSUFFICIENT_RESOURCES,
+                            "nearly all " + MAX_LID
+                                    + " LIDs (adapter addresses) of scif0 are taken; close some adapters");
                 }
                 lid = ThreadLocalRandom.current().nextInt(1, MAX_LID + 1);
                 NamedListener candidate = new NamedListener(
@@ -139,7 +141,8 @@ public final class PeerSockets {
             if (sockets.remove(peerSocket)
                     && !peer.equals(PeerSocket.UNKNOWN_PEER)
                     && sockets.stream().noneMatch(other -> other.peer().matches(peer))) {
-                onPeerLost.accept(peer, fault == null ? "its adapter has closed, or its process has ended" : fault);
+                onPeerLost.accept(
+                        peer, fault == null ? "the peer's adapter has closed, or its process has ended" : fault);
             }
         }
     }

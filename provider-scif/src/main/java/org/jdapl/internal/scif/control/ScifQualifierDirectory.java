@@ -96,7 +96,10 @@ public final class ScifQualifierDirectory implements QualifierDirectory {
             answer.complete(message.map(ControlMessage::holderAddress).filter(IaAddress::isFabric));
         } catch (DatException e) {
             answer.completeExceptionally(new DatException(
-                    e.type(), "the holder of the qualifier " + port + " is unusable: " + e.getMessage(), e));
+                    e.type(),
+                    "the process that holds the qualifier " + port + " sent an answer that cannot be used: "
+                            + e.getMessage(),
+                    e));
         }
     }
 

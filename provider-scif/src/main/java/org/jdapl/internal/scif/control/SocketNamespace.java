@@ -207,7 +207,7 @@ public final class SocketNamespace {
                 }
             }
         } catch (IOException | DirectoryIteratorException e) {
-            throw Errno.failure(e, "read " + SETTING + ", " + from, ReturnType.INVALID_PARAMETER);
+            throw Errno.failure(e, "read the directory " + from + " (" + SETTING + ")", ReturnType.INVALID_PARAMETER);
         }
     }
 

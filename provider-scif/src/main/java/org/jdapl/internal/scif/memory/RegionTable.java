@@ -94,8 +94,8 @@ public final class RegionTable implements PeerSocket.GrantHandler {
         if (old == null) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "an adapter on scif0 has room for " + MAX_KEYS
-                            + " memory regions and windows besides its own; close some");
+                    "an adapter on scif0 has room for " + MAX_KEYS + " memory regions and windows, not counting"
+                            + " those that jdapl uses internally; close some");
         }
         return (old & -GENERATIONS) | ((old + 1) & (GENERATIONS - 1));
     }

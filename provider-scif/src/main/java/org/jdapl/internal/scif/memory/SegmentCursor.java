@@ -106,7 +106,8 @@ public final class SegmentCursor {
                 return "a region of the operation was closed before the operation had finished";
             }
         }
-        return "an access to the operation's memory faulted, as it does in a mapped file that was truncated or whose file system is full";
+        return "an access to the operation's memory faulted; this happens with"
+                + " a mapped file that was truncated or whose file system is full";
     }
 
     private boolean rewound(boolean result) {

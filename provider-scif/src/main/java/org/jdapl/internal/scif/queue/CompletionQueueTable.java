@@ -66,7 +66,7 @@ public final class CompletionQueueTable {
                 throw new DatException(
                         ReturnType.INSUFFICIENT_RESOURCES,
                         "an adapter on scif0 has room for " + MAX_APPLICATION_QUEUES
-                                + " dispatchers besides its own; close some");
+                                + " dispatchers, not counting those that jdapl uses internally; close some");
             }
             usedIndexes.set(index);
             return index;

@@ -142,7 +142,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                 if (e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
                     throw e;
                 }
-                listener.broken("the peer's channel is unusable: " + e.getMessage());
+                listener.broken("the peer's shared-memory channel is unusable: " + e.getMessage());
             }
             if (connectParams != null) {
                 takeOffers(connectParams);
@@ -166,7 +166,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                     && (peer == null || peer.matches(connectParams.peer()))
                     && System.nanoTime() - connectedAt >= SHORTAGE_TIMEOUT_NANOS) {
                 gaveUp = true;
-                listener.broken("this side cannot take the peer's channel: " + shortage.getMessage());
+                listener.broken("this side cannot map the peer's shared-memory channel: " + shortage.getMessage());
             }
         }
     }

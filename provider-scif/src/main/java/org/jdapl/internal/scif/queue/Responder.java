@@ -502,7 +502,8 @@ final class Responder extends ChannelEnd {
                 Rejection.MEMORY_LOST,
                 region.isRevoked()
                         ? "a region was closed while the peer was using it"
-                        : "the peer's access to a region faulted, as it does in a mapped file that was truncated or whose file system is full");
+                        : "the peer's access to a region faulted; this happens with a"
+                                + " mapped file that was truncated or whose file system is full");
     }
 
     private boolean rejectMalformed() {

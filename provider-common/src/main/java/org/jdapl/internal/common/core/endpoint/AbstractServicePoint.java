@@ -183,7 +183,11 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
         if (!accepts(incoming.serviceType())) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
-                    this + " has had its one request, or has no endpoint for a " + incoming.serviceType() + " one");
+                    this
+                            + (incoming.serviceType() == ServiceType.RELIABLE
+                                    ? " is reserved for one connection request, and has already received it"
+                                    : " supplies only reliable endpoints, and the request is from a "
+                                            + incoming.serviceType() + " endpoint"));
         }
         if (dispatcher.queuedRequests() + awaitingEndpoints.size() >= dispatcher.capacity()) {
             throw new DatException(

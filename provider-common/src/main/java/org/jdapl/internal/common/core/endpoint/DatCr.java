@@ -83,13 +83,13 @@ final class DatCr extends Resource implements ConnectionRequest {
             DatEp ours = sibling(endpoint, DatEp.class);
             byte[] reply = Checks.privateData(data, adapter.attributes());
             if (supplied != null && ours != supplied) {
-                throw Checks.invalid(this + " came with " + supplied + ", and takes no other");
+                throw Checks.invalid(this + " came with " + supplied + ", and cannot be accepted on another endpoint");
             }
             if (ours.options().serviceType() != serviceType) {
                 throw new DatException(
                         ReturnType.INVALID_HANDLE,
                         this + " is from a " + serviceType + " endpoint, and " + ours + " is "
-                                + ours.options().serviceType());
+                                + ours.options().serviceType() + "; accept it on an endpoint of the same service type");
             }
             if (supplied == null) {
                 ours.requireState("accept a request", EndpointState.UNCONNECTED);

@@ -156,8 +156,8 @@ public final class DatEp extends AbstractEndpoint {
             requireOpen();
             config = sibling(zone, EndpointFactory.class).configure(options);
             if (config.isDatagram() || resources.config.isDatagram()) {
-                throw Checks.invalid(
-                        "only a reliable endpoint can be modified, and only into one; create a new one instead");
+                throw Checks.invalid("only a reliable endpoint can be modified,"
+                        + " and its service type cannot change; create a new endpoint instead");
             }
             requireModifiable();
         }
@@ -208,13 +208,14 @@ public final class DatEp extends AbstractEndpoint {
         synchronized (control) {
             requireOpen();
             DatEp model = sibling(connected, DatEp.class);
-            model.requireState("be the model of a connect", EndpointState.CONNECTED);
+            model.requireState("be passed to connectLike", EndpointState.CONNECTED);
             target = model.resources
                     .stateMachine
                     .target()
                     .orElseThrow(() -> new DatException(
                             ReturnType.INVALID_STATE,
-                            model + " has accepted its connection, so its peer has no qualifier to connect to"));
+                            model + " has accepted its connection, so its peer has no qualifier to"
+                                    + " connect to; pass connectLike an endpoint that called connect"));
         }
         connect(target.address(), target.qualifier(), timeout, privateData);
     }

@@ -131,7 +131,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
                 throw new DatException(
                         ReturnType.INVALID_STATE, endpoint + " is " + state + ", so there is nothing to disconnect");
             case ACTIVE_CONNECTION_PENDING, COMPLETION_PENDING ->
-                abandon(EventType.DISCONNECTED, "this side gave up the attempt");
+                abandon(EventType.DISCONNECTED, "this side gave up the connection attempt");
             case CONNECTED -> sendDisconnect();
             case DISCONNECT_PENDING -> stopDraining();
             case DISCONNECTED -> {}
@@ -151,7 +151,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
                     () -> abandon(
                             EventType.DISCONNECTED,
                             "this side disconnected, and the peer at " + remoteAddress
-                                    + " had not confirmed that by the timeout"));
+                                    + " had not confirmed the disconnect by the timeout"));
             requests.drain(() -> scheduler.execute(this::stopDraining));
         } else if (state != EndpointState.DISCONNECT_PENDING) {
             disconnect();
@@ -384,7 +384,8 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         String failed = type == EventType.DISCONNECTED ? failure.get() : null;
         EventType outcome = failed == null ? type : EventType.BROKEN;
         String cause = failed == null ? reason : failed;
-        String flushReason = "the connection ended first, as " + outcome + (cause.isEmpty() ? "" : ": " + cause);
+        String flushReason = "the connection ended before the operation completed, with the event " + outcome
+                + (cause.isEmpty() ? "" : ": " + cause);
         requests.flush(modeUnlessClosed(SubmittingQueue.Mode.FLUSHING), flushReason);
         receives.flush(modeUnlessClosed(SubmittingQueue.Mode.FLUSHING), flushReason);
         config.windows().revokeThrough(requests);

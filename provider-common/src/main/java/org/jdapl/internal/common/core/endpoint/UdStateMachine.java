@@ -137,8 +137,8 @@ final class UdStateMachine implements EndpointStateMachine {
         try {
             Futures.result(restart);
         } catch (DatException e) {
-            String cause = "it could not be restarted: " + e.getMessage();
-            outcome = "; it now flushes every post, since " + cause;
+            String cause = "its queue pair could not be restarted: " + e.getMessage();
+            outcome = "; every operation posted to the endpoint completes as FLUSHED, since " + cause;
             state = EndpointState.DISCONNECTED;
             resources.requests.flush(SubmittingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
             resources.receives.flush(SubmittingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);

@@ -28,12 +28,12 @@ record BufferRange(
     /** Checks a range. This must run on the application's thread, to which the buffer's arena may be confined. */
     static BufferRange of(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
         if (!buffer.isDirect()) {
-            throw Checks.invalid("a heap buffer cannot be registered, since the collector moves it; use"
+            throw Checks.invalid("a heap buffer cannot be registered, since the garbage collector moves it; use"
                     + " ProtectionZone.allocate or ByteBuffer.allocateDirect");
         }
         if (offset < 0 || length < 0 || offset > buffer.capacity() - length) {
             throw Checks.invalid("cannot register " + length + " bytes at offset " + offset + " of a buffer of "
-                    + buffer.capacity() + ": the range must lie inside it");
+                    + buffer.capacity() + " bytes: the range must lie inside the buffer");
         }
         if (buffer.isReadOnly()) {
             RegionMemory.requireNoWrites("buffer", privileges);

@@ -121,8 +121,8 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         if (cacheEntry != null) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
-                    this
-                            + " belongs to a cache, and may cover more than was acquired; name the range, with remote(offset, length)");
+                    this + " belongs to a registration cache, and may cover more memory than was acquired;"
+                            + " call remote(offset, length) to choose the range that the peer is told about");
         }
         return remote;
     }
@@ -444,7 +444,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         if (registration.isOnDemand()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    this + " is paged on demand, and so cannot serve for " + use
+                    this + " is paged on demand, so it cannot be used for " + use
                             + "; use memory from ProtectionZone.allocate");
         }
     }
@@ -452,7 +452,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     public void requireHostMemory(String use) {
         if (deviceMemory) {
             throw new DatException(
-                    ReturnType.MODEL_NOT_SUPPORTED, this + " is device memory, and so cannot serve for " + use);
+                    ReturnType.MODEL_NOT_SUPPORTED, this + " is device memory, so it cannot be used for " + use);
         }
     }
 
@@ -477,8 +477,9 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private DatException unregistered(long offset, long size) {
         return cacheEntry == null || cacheEntry.byAddress
                 ? outside(offset, size)
-                : Checks.invalid(size + " bytes at offset " + offset + " lie outside what was acquired of " + this
-                        + ", from " + first + " to " + end + "; its offsets are its buffer's indexes");
+                : Checks.invalid(size + " bytes at offset " + offset + " lie outside the acquired range of " + this
+                        + ", from " + first + " to " + end
+                        + "; an offset in a cached region is an index in the buffer that was passed to acquire");
     }
 
     private void requireInside(long offset, long size) {
@@ -488,7 +489,8 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     private DatException outside(long offset, long size) {
-        return Checks.invalid(size + " bytes at offset " + offset + " lie outside " + this + ", which has " + length);
+        return Checks.invalid(
+                size + " bytes at offset " + offset + " lie outside " + this + ", which has " + length + " bytes");
     }
 
     /** Starts an access, which must end with {@link #done}. */
@@ -509,7 +511,8 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
                 ? closedFailure()
                 : new DatException(
                         ReturnType.MODEL_NOT_SUPPORTED,
-                        this + " is device memory, which the CPU does not touch; copy with the device's own API");
+                        this + " is device memory, which jdapl cannot access"
+                                + " with the CPU; copy with the device's own API");
     }
 
     private void done(RegionMemory held) {
@@ -547,7 +550,8 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
 
     private static void requireInArray(byte[] array, int offset, int size) {
         if ((offset | size) < 0 || offset > array.length - size) {
-            throw Checks.invalid(size + " bytes at offset " + offset + " lie outside an array of " + array.length);
+            throw Checks.invalid(
+                    size + " bytes at offset " + offset + " lie outside an array of " + array.length + " bytes");
         }
     }
 }

@@ -31,7 +31,7 @@ final class DeviceMemoryChecks {
         long size = Libc.get().lseek(descriptor, 0, Libc.SEEK_END);
         if (offset < 0 || length < 0 || offset > size - length) {
             throw Checks.invalid("cannot register " + length + " bytes at offset " + offset + " of a dma-buf of " + size
-                    + ": the range must lie inside it");
+                    + " bytes: the range must lie inside the dma-buf");
         }
     }
 
@@ -39,7 +39,8 @@ final class DeviceMemoryChecks {
         require(zone.adapter(), Capability.PEER_MEMORY);
         if (address <= 0 || length < 0 || address > Long.MAX_VALUE - length) {
             throw Checks.invalid("cannot register " + length + " bytes at the address 0x" + Long.toHexString(address)
-                    + ": that is no range of memory");
+                    + ": the address must be positive, the length must"
+                    + " not be negative, and their sum must not overflow");
         }
     }
 

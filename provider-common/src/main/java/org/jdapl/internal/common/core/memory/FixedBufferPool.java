@@ -230,7 +230,8 @@ public final class FixedBufferPool extends Resource implements BufferPool {
             int number = held.get();
             if (number == NONE) {
                 throw new DatException(
-                        ReturnType.INVALID_HANDLE, this + " holds no buffer: it is closed, or has yet to acquire one");
+                        ReturnType.INVALID_HANDLE,
+                        this + " holds no buffer: the lease is closed, or has not acquired a buffer yet");
             }
             return number;
         }

@@ -123,7 +123,8 @@ public final class LruRegistrationCache extends Resource implements Registration
             throw new DatException(ReturnType.INVALID_HANDLE, region + " was not acquired from " + this);
         }
         if (!tryRelease(entry)) {
-            throw new DatException(ReturnType.INVALID_STATE, region + " has been released as often as it was acquired");
+            throw new DatException(
+                    ReturnType.INVALID_STATE, region + " has already been released as often as it was acquired");
         }
     }
 
@@ -360,7 +361,8 @@ public final class LruRegistrationCache extends Resource implements Registration
                         throw e;
                     }
                     adapter.log()
-                            .connection(() -> "registering a range without its neighbours, since " + e.getMessage());
+                            .connection(() -> "the cache registers only the requested range,"
+                                    + " because merging it with the neighbouring ranges failed: " + e.getMessage());
                 }
             }
             return register(wanted, true);

@@ -30,12 +30,12 @@ record OpenFile(FileDescriptor descriptor, long offset, long length, boolean wri
                 throw Checks.invalid("cannot map " + path + ": it is not a regular file");
             }
             if (size < 0 || (size == 0 && Libc.get().read(file.number(), new byte[1], 1) != 0 && file.size() == 0)) {
-                throw Checks.invalid("cannot map " + path + ": its file system does not tell its size");
+                throw Checks.invalid("cannot map " + path + ": its file system does not report its size");
             }
             long length = wanted.orElse(size);
             if (offset < 0 || length < 0 || offset > size - length) {
-                throw Checks.invalid(
-                        "cannot map " + length + " bytes at offset " + offset + " of " + path + ", which has " + size);
+                throw Checks.invalid("cannot map " + length + " bytes at offset " + offset + " of " + path
+                        + ", which has " + size + " bytes");
             }
             RegionMemory.requireWithinLimit(zone, length);
             rollback.commit();

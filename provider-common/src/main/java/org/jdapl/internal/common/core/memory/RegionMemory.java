@@ -79,7 +79,7 @@ abstract class RegionMemory {
 
     static RegionMemory allocate(ZoneContext zone, long length, Set<Privilege> privileges) {
         if (length < 1) {
-            throw Checks.invalid("cannot allocate " + length + " bytes: the least is 1");
+            throw Checks.invalid("cannot allocate " + length + " bytes: the length must be at least 1");
         }
         requireWithinLimit(zone, length);
         // Pages are allocated on first touch, so the kernel would agree now and kill the process later.
@@ -87,7 +87,7 @@ abstract class RegionMemory {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     "cannot allocate " + length + " bytes on a machine with " + Mapping.physicalMemory()
-                            + "; map a file instead");
+                            + " bytes of physical memory; map a file instead");
         }
         RegistrationPolicy policy = zone.policy();
         if (policy.isChunked(length) && !zone.domain().sharesAllocations()) {
@@ -170,15 +170,16 @@ abstract class RegionMemory {
         if (allowsWrites(privileges)) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
-                    "a read-only " + readOnlyKind + " can have no write privilege, but " + privileges
-                            + " was asked for");
+                    "a read-only " + readOnlyKind + " cannot be registered with a write privilege, but " + privileges
+                            + " was requested");
         }
     }
 
     static void requireWithinLimit(ZoneContext zone, long length) {
         long limit = zone.adapter().attributes().maxRegionLength();
         if (length > limit) {
-            throw Checks.invalid("a region of " + length + " bytes is too long: the adapter's limit is " + limit);
+            throw Checks.invalid(
+                    "a region of " + length + " bytes is too long: the adapter's limit is " + limit + " bytes");
         }
     }
 

@@ -51,7 +51,7 @@ public final class RegistrationPolicy {
         chunkSize = settings.bytes(Setting.JDAPL_CHUNK_SIZE);
         bindsThreads = settings.isOn(Setting.JDAPL_CHUNK_BIND);
         if (chunkSize < MIN_CHUNK_SIZE || Long.bitCount(chunkSize) != 1) {
-            throw settings.invalid(Setting.JDAPL_CHUNK_SIZE, "a power of two, from 64K");
+            throw settings.invalid(Setting.JDAPL_CHUNK_SIZE, "a power of two, and at least 64K");
         }
     }
 
@@ -95,9 +95,10 @@ public final class RegistrationPolicy {
             if (methods.size() == 1) {
                 throw new DatException(
                         ReturnType.MODEL_NOT_SUPPORTED,
-                        "cannot page " + length + " bytes with " + privileges
-                                + " on demand, which takes no REMOTE_ATOMIC and at most " + odpMaxSize + " ("
-                                + Setting.JDAPL_ODP_MAX_SIZE + "); add direct to " + Setting.JDAPL_REG_METHODS);
+                        "cannot register " + length + " bytes with " + privileges
+                                + " for on-demand paging, which does not support REMOTE_ATOMIC and is limited to "
+                                + odpMaxSize + " bytes (" + Setting.JDAPL_ODP_MAX_SIZE + "); add direct to "
+                                + Setting.JDAPL_REG_METHODS + " so that such memory is pinned instead");
             }
         }
         return pin(domain, address, length, privileges);
@@ -112,8 +113,9 @@ public final class RegistrationPolicy {
         if (count > RemoteRegion.MAX_CHUNKS) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    length + " bytes are " + count + " chunks, and a region has at most " + RemoteRegion.MAX_CHUNKS
-                            + "; raise " + Setting.JDAPL_CHUNK_SIZE);
+                    "registering " + length + " bytes needs " + count
+                            + " chunks (separately registered parts), but a region has at most "
+                            + RemoteRegion.MAX_CHUNKS + "; raise " + Setting.JDAPL_CHUNK_SIZE);
         }
         try {
             return new ChunkedRegistration(
@@ -125,7 +127,10 @@ public final class RegistrationPolicy {
                     (start, size) -> domain.register(start, size, privileges));
         } catch (DatException e) {
             throw new DatException(
-                    e.type(), "one of the " + count + " chunks of " + length + " bytes failed: " + e.getMessage(), e);
+                    e.type(),
+                    "cannot register " + length + " bytes, because one of the " + count
+                            + " chunks (separately registered parts) failed: " + e.getMessage(),
+                    e);
         }
     }
 
@@ -142,7 +147,7 @@ public final class RegistrationPolicy {
                         default ->
                             throw settings.invalid(
                                     Setting.JDAPL_REG_METHODS,
-                                    "some of cache, odp and direct, with commas between them");
+                                    "a comma-separated list of one or more of cache, odp and direct");
                     });
         }
         if (!onDemand) {

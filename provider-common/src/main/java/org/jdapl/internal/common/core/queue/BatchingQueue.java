@@ -178,9 +178,10 @@ public abstract sealed class BatchingQueue extends SubmittingQueue permits Posti
         } else if (srq != null) {
             why = " takes its receives from " + srq + "; post them there";
         } else if (mode == Mode.OPEN) {
-            why = " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0";
+            why = " cannot post an RDMA read or an atomic operation:"
+                    + " its rdmaReadsOut or its peer's rdmaReadsIn is 0";
         } else {
-            why = " is " + endpoint.state() + ", and takes requests only when it is CONNECTED";
+            why = " is " + endpoint.state() + ", and requests can be posted only when it is CONNECTED";
         }
         return new DatException(ReturnType.INVALID_STATE, endpoint + why);
     }

@@ -331,7 +331,8 @@ public final class DatRmr extends Resource implements MemoryWindow {
         if (holder != null && holder != requests && current.isInUse()) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
-                    this + " is bound through " + holder.endpoint + "; unbind it there, and take that completion");
+                    this + " is bound through " + holder.endpoint
+                            + "; post an unbind on that endpoint, and take the unbind's completion first");
         }
     }
 

@@ -219,13 +219,15 @@ public final class PostingQueue extends BatchingQueue {
             if (!bindsAllowed) {
                 throw new DatException(
                         ReturnType.MODEL_NOT_SUPPORTED,
-                        endpoint
-                                + " can bind no window, since its peer has the locality MSS; give that side's entry proxy=mxs");
+                        endpoint + " cannot bind a window, since its peer has the locality"
+                                + " MSS (the peer sends through a proxy, but receives directly);"
+                                + " put proxy=mxs in field 8 of the peer's dat.conf entry");
             }
             // Only a holder of this lock can bind the window through this queue, so the need cannot grow.
             int slotsNeeded = ours.isBoundThrough(this) ? 2 : 1;
             if (slotsNeeded > depth()) {
-                throw Checks.invalid(ours + " is bound, and rebinding takes a requestDepth of 2; unbind it first");
+                throw Checks.invalid(ours + " is already bound, and rebinding needs a"
+                        + " requestDepth of at least 2; unbind the window first");
             }
             if (freeSlotsFor(slotsNeeded) < slotsNeeded) {
                 return false;

@@ -22,7 +22,8 @@ record RdmaSplitter(int maxSegments, int maxReadSegments, int maxPieces) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
                     "the memory of this " + request.operation() + " lies in more than " + maxSegments
-                            + " chunks, the most that the device takes for a message; use RDMA or less memory, or raise JDAPL_CHUNK_SIZE");
+                            + " chunks (separately registered parts of a region), which is the device's"
+                            + " limit for one message; use RDMA or less memory, or raise JDAPL_CHUNK_SIZE");
         }
     }
 
@@ -34,7 +35,8 @@ record RdmaSplitter(int maxSegments, int maxReadSegments, int maxPieces) {
                 throw new DatException(
                         ReturnType.LENGTH_ERROR,
                         "this transfer of " + request.length()
-                                + " bytes has so many segments and chunks that it needs more than the " + maxPieces
+                                + " bytes spans so many segments and chunks (separately"
+                                + " registered parts of a region) that it needs more than the " + maxPieces
                                 + " slots of its queue; raise requestDepth or JDAPL_CHUNK_SIZE, or transfer less at once");
             }
         }

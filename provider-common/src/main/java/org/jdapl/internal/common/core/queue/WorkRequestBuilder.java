@@ -133,19 +133,20 @@ public final class WorkRequestBuilder {
         if (!region.allowsLastingRemoteAccess()) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
-                    "a window on " + region
-                            + " would outlast its release from the cache; acquire it with remote privileges instead, or set keepsRemoteAccess");
+                    "a window on " + region + " would give the peer access after the region is released"
+                            + " to its cache; acquire the region with remote privileges instead,"
+                            + " or set keepsRemoteAccess in the CacheOptions");
         }
         if (!region.isInOneChunk(offset, length)) {
             throw Checks.invalid("a window cannot cross a boundary between the chunks of " + region
-                    + "; RemoteRegion.bytesInChunk tells where those are");
+                    + ", which are registered separately; use RemoteRegion.bytesInChunk to find the boundaries");
         }
         Registration.ProxyRegistration proxyRegistration = region.registration().proxyRegistration();
         if (proxyRegistration != null && proxyRegistration.usesBounceBuffer()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    region
-                            + " cannot have a window: through a proxy, peers reach only memory from ProtectionZone.allocate");
+                    region + " cannot have a window: through a proxy,"
+                            + " peers can access only memory from ProtectionZone.allocate");
         }
         // Linux pins such memory for writing, whatever the window allows.
         if (!region.takesLocalWrites()) {
@@ -157,7 +158,8 @@ public final class WorkRequestBuilder {
 
     DatException notReliable() {
         return new DatException(
-                ReturnType.INVALID_HANDLE, owner + " is a datagram endpoint, whose only request is postSendTo");
+                ReturnType.INVALID_HANDLE,
+                owner + " is a datagram endpoint, so the only request that it supports is postSendTo");
     }
 
     /**
@@ -188,8 +190,8 @@ public final class WorkRequestBuilder {
     void addLocal(WorkRequest request, SegmentList segments) {
         int count = segments.size();
         if (count > maxSegments) {
-            throw Checks.invalid(
-                    count + " segments are more than the " + maxSegments + " of " + owner + "; raise its maxSegments");
+            throw Checks.invalid("the operation has " + count + " segments, but " + owner + " allows at most "
+                    + maxSegments + "; raise its maxSegments");
         }
         for (int i = 0; i < count; i++) {
             addLocal(request, segments.region(i), segments.offset(i), segments.length(i));
@@ -230,7 +232,7 @@ public final class WorkRequestBuilder {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
                     "a receive of " + receive.length() + " bytes has no room for the " + Endpoint.DATAGRAM_HEADER_BYTES
-                            + " that come in front of a datagram");
+                            + " bytes of header that precede every datagram; add them to the length of the receive");
         }
         if (datagrams) {
             requireHeaderInHostMemory(receive);
@@ -244,8 +246,9 @@ public final class WorkRequestBuilder {
             if (receive.segment(i).registration().isDeviceMemory()) {
                 throw new DatException(
                         ReturnType.MODEL_NOT_SUPPORTED,
-                        "device memory cannot take the " + Endpoint.DATAGRAM_HEADER_BYTES
-                                + " bytes in front of a datagram; start the receive with a segment of other memory");
+                        "the " + Endpoint.DATAGRAM_HEADER_BYTES
+                                + " bytes of header that precede a datagram cannot be received into"
+                                + " device memory; start the receive with a segment of host memory");
             }
             covered += receive.segment(i).size();
         }
@@ -286,7 +289,7 @@ public final class WorkRequestBuilder {
 
     private void addChunkedOrOnDemand(WorkRequest request, DatLmr region, long offset, long length) {
         if (request.operation() == Operation.RECEIVE && needsPinnedReceives) {
-            region.requirePinned("a datagram's or a shared receive");
+            region.requirePinned("a receive on a datagram endpoint or a shared receive queue");
         }
         if (region.registration() instanceof ChunkedRegistration chunks) {
             chunks.addTo(request, region.address() + offset, length);
@@ -318,8 +321,9 @@ public final class WorkRequestBuilder {
         if (!region.privileges().contains(Privilege.REMOTE_WRITE)) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
-                    region + " needs the privilege REMOTE_WRITE to be the target of RDMA_READ on iWARP, where the peer"
-                            + " writes the answer; this adapter lacks the capability READ_WITHOUT_REMOTE_WRITE");
+                    region + " needs the privilege REMOTE_WRITE to be the target of RDMA_READ"
+                            + " on iWARP, where the peer returns the data with a remote write;"
+                            + " this adapter lacks the capability READ_WITHOUT_REMOTE_WRITE");
         }
     }
 
@@ -377,6 +381,6 @@ public final class WorkRequestBuilder {
                 length + " bytes are more than the " + maxTransferSize
                         + (datagrams
                                 ? " that fit a datagram on this device"
-                                : " that this device moves in one operation"));
+                                : " that this device can transfer in one operation"));
     }
 }
