@@ -25,13 +25,17 @@ import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A two-way stream of bytes, like a TCP socket. {@code read} and {@code write} wait as a blocking socket's do, and
- * {@code tryRead} and {@code tryWrite} never wait. A read returns -1 only if the peer has ended its output in good order. If
- * the peer has died, a read returns what had arrived, and then throws {@link PeerLostException}.
+ * A two-way stream of bytes, like a TCP socket. {@code read} and {@code write} block as they do on a socket, and
+ * {@code tryRead} and {@code tryWrite} never block. A read returns -1 only after the peer has called
+ * {@link #shutdownOutput} or {@link #close}. If the peer has died, reads return the bytes that had arrived, and then
+ * throw {@link PeerLostException}.
  *
- * <p>One thread may read while another writes, and the blocking writes of several threads do not mix. A wait ends with
- * {@link SocketTimeoutException} after the {@linkplain #setTimeout timeout}, and with {@link InterruptedIOException} after an
- * interrupt, whose flag stays set. Neither closes the stream, and the buffers' positions show what was moved.
+ * <p>One thread may read while another writes. If several threads call {@code write}, the bytes of their calls are not
+ * interleaved.
+ *
+ * <p>A blocked call throws {@link SocketTimeoutException} after the {@linkplain #setTimeout timeout}. If its thread is
+ * interrupted, the call throws {@link InterruptedIOException} and leaves the interrupt status set. In both cases the
+ * stream stays open, and the buffers' positions show how many bytes were transferred.
  */
 public final class ByteStream extends Selectable implements ByteChannel, GatheringByteChannel, ScatteringByteChannel {
     private final Connection connection;
@@ -74,15 +78,23 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         connection.setListener(new Signals(readable, writable));
     }
 
-    /** Sets the longest time that one read or write waits. The default is no limit, and zero is refused. */
+    /**
+     * Sets the longest time that one read or write blocks. By default there is no limit.
+     *
+     * @throws IllegalArgumentException if the timeout is zero or negative
+     */
     public void setTimeout(Duration timeout) {
         if (timeout.isZero()) {
-            throw new IllegalArgumentException("a stream's timeout cannot be zero; tryRead and tryWrite never wait");
+            throw new IllegalArgumentException(
+                    "a stream's timeout cannot be zero; to avoid waiting, use tryRead and tryWrite");
         }
         timeoutNanos = Deadline.nanosOf(timeout);
     }
 
-    /** Waits for at least one byte, unless the buffer is full. Returns how many were read, or -1 at the end. */
+    /**
+     * Reads into a buffer, and waits for at least one byte unless the buffer is full. Returns the number of bytes read,
+     * or -1 at the end of the stream.
+     */
     @Override
     public int read(ByteBuffer target) throws IOException {
         int count = tryRead(target);
@@ -102,7 +114,10 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
                 : readInTurn(targets, offset, length);
     }
 
-    /** Reads the bytes that have arrived, without allocating. Returns how many, which may be 0, or -1 at the end. */
+    /**
+     * Reads the bytes that have arrived, without waiting or allocating. Returns the number of bytes read, which may be
+     * 0, or -1 at the end of the stream.
+     */
     public int tryRead(ByteBuffer target) throws IOException {
         requireOpen();
         requireWritable(target);
@@ -110,7 +125,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         return count > 0 || !target.hasRemaining() ? count : nothingRead();
     }
 
-    /** Reads the bytes that have arrived into several buffers in order. */
+    /** Like {@link #tryRead(ByteBuffer)}, but fills several buffers in order. */
     public long tryRead(ByteBuffer[] targets, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, targets.length);
         requireOpen();
@@ -121,7 +136,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         return count > 0 || BufferArrays.remaining(targets, offset, length) == 0 ? count : nothingRead();
     }
 
-    /** Writes all the remaining bytes, and waits for room if it must. */
+    /** Writes all the remaining bytes of a buffer. If the peer is behind with reading, the call waits for room. */
     @Override
     public int write(ByteBuffer source) throws IOException {
         return (int) write(new ByteBuffer[] {source}, 0, 1);
@@ -132,7 +147,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         return write(sources, 0, sources.length);
     }
 
-    /** Writes all the remaining bytes of several buffers. Short ones travel together. */
+    /** Writes all the remaining bytes of several buffers. Short buffers are combined into one transfer. */
     @Override
     public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
         long deadline = System.nanoTime() + timeoutNanos;
@@ -153,57 +168,70 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         } catch (InterruptedException e) {
             throw interrupted(count);
         }
-        throw timedOut("the peer has left no room for a write", count);
+        throw timedOut("the write timed out: the peer has not read enough to make room", count);
     }
 
-    /** Writes as many bytes as there is room for, without allocating, and returns their number. */
+    /**
+     * Writes as many bytes as there is room for, without waiting or allocating. Returns the number of bytes written,
+     * which may be 0.
+     */
     public int tryWrite(ByteBuffer source) throws IOException {
         int count = writer.tryAppend(source);
         return count > 0 ? count : nothingWritten();
     }
 
-    /** Writes as many bytes of several buffers as there is room for. */
+    /** Like {@link #tryWrite(ByteBuffer)}, but takes the bytes from several buffers in order. */
     public long tryWrite(ByteBuffer[] sources, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, sources.length);
         long count = writer.tryGather(sources, offset, length);
         return count > 0 ? count : nothingWritten();
     }
 
-    /** Ends this side's output, behind all that has been written. The peer then reads -1, and can still write. */
+    /**
+     * Ends this side's output. The peer reads all the bytes that have been written, and then -1. The peer can still
+     * write.
+     */
     public void shutdownOutput() throws IOException {
         requireOpen();
         outputShut = true;
         writer.stop(true);
     }
 
-    /** Returns an input stream of the blocking reads. Closing it closes this stream. */
+    /** Returns an input stream that calls the blocking {@code read}. Closing the input stream closes this stream. */
     public InputStream inputStream() {
         return new StreamAdapters.Input(this);
     }
 
-    /** Returns an output stream of the blocking writes, which needs no flush. Closing it closes this stream. */
+    /**
+     * Returns an output stream that calls the blocking {@code write}, and needs no flush. Closing the output stream
+     * closes this stream.
+     */
     public OutputStream outputStream() {
         return new StreamAdapters.Output(this);
     }
 
-    /** Returns the address of the peer's adapter. */
+    /** Returns the address of the peer's {@linkplain Network#adapter adapter}. */
     public IaAddress remoteAddress() {
         return connection.peer();
     }
 
     /**
-     * Closes the stream once all that was written lies in the peer's memory. Bytes that this side has not read are dropped. A
-     * second close does nothing.
+     * Waits until all written bytes have reached the peer's memory, and closes the stream. Bytes that this side has not
+     * read are dropped. A second close does nothing.
      *
-     * @throws ChannelException if bytes did not reach the peer within {@link NetworkOptions#linger}, or may have been lost
-     *     with a peer whose death no call has reported. The stream is closed all the same
+     * @throws ChannelException if written bytes did not reach the peer within {@link NetworkOptions#linger}. Also if
+     *     the peer was lost before it confirmed the last bytes, and no earlier call has reported that loss. The stream
+     *     is closed in either case
      */
     @Override
     public void close() throws IOException {
         closeGracefully();
     }
 
-    /** Closes the stream at once, and ends a {@link #close} that is waiting. The peer gets a {@link PeerLostException}, and may miss the last bytes. */
+    /**
+     * Closes the stream at once, and ends a {@link #close} that is waiting. The peer gets a {@link PeerLostException},
+     * and may miss the last bytes.
+     */
     public void abort() {
         closeAbruptly();
     }
@@ -272,7 +300,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         } catch (InterruptedException e) {
             throw interrupted(0);
         }
-        throw timedOut("the peer has written nothing", 0);
+        throw timedOut("the read timed out: no bytes have arrived from the peer", 0);
     }
 
     private int nothingRead() throws IOException {
@@ -304,7 +332,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
     }
 
     private SocketTimeoutException timedOut(String what, long moved) {
-        SocketTimeoutException e = new SocketTimeoutException(what + " for " + Duration.ofNanos(timeoutNanos));
+        SocketTimeoutException e = new SocketTimeoutException(what + " within " + Duration.ofNanos(timeoutNanos));
         e.bytesTransferred = (int) Math.min(moved, Integer.MAX_VALUE);
         return e;
     }

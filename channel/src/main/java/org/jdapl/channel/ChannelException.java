@@ -6,8 +6,10 @@ import org.jdapl.dat.DatException;
 import org.jdapl.internal.channel.endpoint.Failure;
 
 /**
- * A call on a network or a channel has failed. A subclass means that a connection has ended. This class itself means that only
- * the one call has failed, as when nothing listens on a port, or exposed memory has been withdrawn.
+ * Thrown when a call on a network or a channel fails. The subclasses {@link PeerClosedException},
+ * {@link PeerLostException} and {@link GapException} mean that a connection has ended. A plain {@code ChannelException}
+ * means that only the one call has failed, for example because nothing listens on a port, or because the peer has
+ * withdrawn exposed memory.
  */
 public class ChannelException extends IOException {
     private static final long serialVersionUID = 1;
@@ -17,7 +19,7 @@ public class ChannelException extends IOException {
         super(message);
     }
 
-    /** Creates an exception that another one caused. */
+    /** Creates an exception with a message and a cause. */
     public ChannelException(String message, Throwable cause) {
         super(message, cause);
     }

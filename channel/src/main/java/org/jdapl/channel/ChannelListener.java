@@ -12,7 +12,10 @@ public final class ChannelListener extends PortListener {
         super(network, acceptor);
     }
 
-    /** Waits for the next channel. Empty after the timeout, which does not wait if it is zero. */
+    /**
+     * Waits for a client to connect, and returns the channel to that client. Returns empty if the timeout passes first.
+     * With a timeout of zero, the call does not wait.
+     */
     public Optional<MessageChannel> accept(Duration timeout) throws IOException, InterruptedException {
         Optional<Connection> connection = next(timeout);
         return connection.isEmpty() ? Optional.empty() : Optional.of(network.channelOn(connection.get()));

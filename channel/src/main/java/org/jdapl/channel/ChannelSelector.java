@@ -21,8 +21,9 @@ import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread wait on any number of a network's channels, streams and listeners. A select costs what the busy ones cost,
- * and the idle ones add nothing.
+ * Lets one thread wait on any number of a network's channels, streams and listeners. You register an action for each of
+ * them, and {@link #select} runs the actions of those that are ready. The cost of a select depends only on the busy
+ * channels, so a selector can watch thousands of idle ones.
  *
  * <pre>{@code
  * selector.onReadable(channel, () -> channel.poll(handler, 16));
@@ -31,9 +32,11 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>An action runs in each select for as long as its condition holds, and now and then finds nothing to do. A channel whose
- * connection has ended is readable and writable, so that the action meets the exception and can close it. One thread at a time
- * may select, and any thread may call the other methods.
+ * <p>The selector is level-triggered: an action runs in every select for as long as its condition holds. An action may
+ * occasionally run when there is nothing to do. A channel whose connection has ended counts as readable and writable,
+ * so that the action's next call on the channel throws, and the action can close the channel.
+ *
+ * <p>Only one thread at a time may call {@code select}. Any thread may call the other methods.
  */
 public final class ChannelSelector implements AutoCloseable {
     private static final int PASSES_PER_CLOCK = 16;
@@ -68,25 +71,30 @@ public final class ChannelSelector implements AutoCloseable {
         spin = new AdaptiveSpin(network.spinNanos());
     }
 
-    /** Runs an action while a channel or a stream has something to read, or a listener has a connection to accept. */
+    /**
+     * Registers an action that {@link #select} runs whenever a channel or a stream has something to read, or a listener
+     * has a connection to accept. Close the returned watch to remove the action.
+     */
     public Watch onReadable(Selectable source, ReadyAction action) throws ClosedChannelException {
         return watch(source, source.readable(), action);
     }
 
     /**
-     * Runs an action while a channel or a stream has room for any {@code trySend} or {@code tryWrite}. That is nearly always so,
-     * so close the watch when there is nothing left to send.
+     * Registers an action that {@link #select} runs whenever a channel or a stream has room for a {@code trySend} or a
+     * {@code tryWrite}, whatever its size. There is nearly always room, so close the returned watch when you have
+     * nothing left to send. Otherwise {@code select} never waits.
      */
     public Watch onWritable(Selectable source, ReadyAction action) throws ClosedChannelException {
         WaitCondition condition = source.writable();
         if (condition == null) {
-            throw new IllegalArgumentException("a " + source + " is never writable");
+            throw new IllegalArgumentException("the " + source + " is never writable; use onReadable");
         }
         return watch(source, condition, action);
     }
 
     /**
-     * Waits until something is ready, and runs each ready action once. It allocates nothing unless it sleeps.
+     * Waits until at least one channel, stream or listener is ready, and runs each ready action once. The call
+     * allocates nothing unless it sleeps.
      *
      * @return how many actions ran: 0 after the timeout or a {@link #wakeUp}
      * @throws ClosedSelectorException if the selector is closed, before or during the call
@@ -104,7 +112,10 @@ public final class ChannelSelector implements AutoCloseable {
         }
     }
 
-    /** Ends the current wait of a select, or else the next, as a timeout would. */
+    /**
+     * Makes a waiting {@link #select} return as if it had timed out. If no select is waiting, the next wait ends
+     * instead.
+     */
     public void wakeUp() {
         wakeUpPending = true;
         sleeper.wakeUp();
@@ -136,7 +147,8 @@ public final class ChannelSelector implements AutoCloseable {
 
     private Watch watch(Selectable source, WaitCondition condition, ReadyAction action) throws ClosedChannelException {
         if (source.network != network) {
-            throw new IllegalArgumentException("the " + source + " belongs to another network than this selector");
+            throw new IllegalArgumentException(
+                    "the " + source + " belongs to another network; use a selector from its own network");
         }
         if (!source.isOpen()) {
             throw new ClosedChannelException();

@@ -7,7 +7,8 @@ import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Room for one message in a channel, which the sender fills in place. One thread uses a claim again and again:
+ * Space for one message in a channel's ring buffer, which the sender fills in place to save a copy. A claim is
+ * reusable, and is for one thread:
  *
  * <pre>{@code
  * Claim claim = new Claim();
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Indexes count from the message's first byte, and numbers are big-endian. Bytes that are not written hold parts of earlier
- * messages of the channel. No other message can be sent until the claim is committed or closed.
+ * <p>Indexes count from the message's first byte, and numbers are big-endian. The space is not cleared, so bytes that
+ * you do not write hold parts of the channel's earlier messages. The channel can send no other message until the claim
+ * is committed or closed.
  */
 public final class Claim implements AutoCloseable {
     private static final int NONE = -1;
@@ -30,10 +32,10 @@ public final class Claim implements AutoCloseable {
     private int start;
     private int length = NONE;
 
-    /** Creates a claim that holds no room yet. */
+    /** Creates an empty claim, to pass to {@link MessageChannel#tryClaim}. */
     public Claim() {}
 
-    /** Returns the bytes in the message. */
+    /** Returns the length of the message in bytes. */
     public int length() {
         requireHeld();
         return length;
@@ -63,22 +65,25 @@ public final class Claim implements AutoCloseable {
         return this;
     }
 
-    /** Copies the remaining bytes of a buffer, whose position does not move, into the message. */
+    /** Copies the remaining bytes of a buffer into the message. The buffer's position does not move. */
     public Claim put(int index, ByteBuffer source) {
         int count = source.remaining();
         bytes.put(at(index, count), source, source.position(), count);
         return this;
     }
 
-    /** Returns a new buffer over the message, for an encoder that takes one. Do not write to it after the claim has ended. */
+    /**
+     * Returns a new buffer that shares the message's bytes, for an encoder that needs a {@link ByteBuffer}. Do not
+     * write to the buffer after {@link #commit} or {@link #close}.
+     */
     public ByteBuffer asByteBuffer() {
         return bytes.slice(at(0, 0), length);
     }
 
     /**
-     * Sends the message, and ends the claim.
+     * Sends the message. The claim can then be used again.
      *
-     * @throws IOException if the connection has ended since the claim, so that the message was not sent
+     * @throws IOException if the connection has ended since {@code tryClaim}. The message was not sent
      */
     public void commit() throws IOException {
         requireHeld();
@@ -88,7 +93,7 @@ public final class Claim implements AutoCloseable {
         }
     }
 
-    /** Ends the claim without sending anything, unless it has ended. */
+    /** Releases the space without sending the message. Does nothing if the claim has been committed or closed. */
     @Override
     public void close() {
         if (length != NONE) {

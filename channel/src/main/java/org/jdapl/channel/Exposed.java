@@ -5,8 +5,10 @@ import org.jdapl.internal.channel.rdma.Exposure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A buffer or a file that the peer of one channel can reach. Send the peer its {@link #handle}. It ends when it is closed, and
- * with its connection.
+ * A buffer or a file that the peer of one channel may read, and perhaps write, with no help from this application.
+ * Create an exposure with {@link MessageChannel#expose(ByteBuffer, Access)}, and send its {@link #handle} to the peer
+ * in a message. The peer passes the handle to {@link MessageChannel#read} and {@link MessageChannel#write}. The peer's
+ * access ends when this object is closed or the connection ends.
  */
 public final class Exposed implements AutoCloseable {
     private final Exposure exposure;
@@ -17,30 +19,35 @@ public final class Exposed implements AutoCloseable {
         this.bytes = bytes;
     }
 
-    /** Returns what the peer needs to read or write this memory. */
+    /** Returns the handle that the peer needs to read or write this memory. */
     public MemoryHandle handle() {
         requireOpen();
         return new MemoryHandle(exposure.key());
     }
 
     /**
-     * Returns a new buffer over the exposed bytes. Memory from {@link MessageChannel#exposeNew} is freed when this object or
-     * the channel is closed, or the channel has passed a gap, and its buffers then show zeros.
+     * Returns a new buffer that shares the exposed bytes.
      *
-     * @throws IllegalStateException for a file
+     * <p>Memory from {@link MessageChannel#exposeNew} is freed when this object or the channel is closed, or when a
+     * reconnecting channel has passed a {@linkplain GapException gap}. Buffers of freed memory read as zeros.
+     *
+     * @throws IllegalStateException if a file is exposed, or if the memory has been withdrawn
      */
     public ByteBuffer buffer() {
         requireOpen();
         if (bytes == null) {
-            throw new IllegalStateException("an exposed file has no buffer");
+            throw new IllegalStateException("buffer() is not available, because this exposure is a file");
         }
         return bytes.duplicate();
     }
 
     /**
-     * Withdraws the memory. On return the peer can no longer reach it, and the peer's later reads and writes of it fail alone.
-     * For that, the peer's library must finish the transfers that it has begun, and answer. If it does not within two seconds,
-     * as when its process is stopped, the memory is withdrawn all the same, and a late transfer may break the channel.
+     * Withdraws the memory. Once this call returns, the peer can no longer reach the memory. The peer's later reads and
+     * writes of the memory fail, but the channel stays usable.
+     *
+     * <p>The call waits for jdapl in the peer's process to finish the transfers that it has begun, and to confirm that.
+     * If no confirmation comes within two seconds, for example because that process is stopped, the memory is withdrawn
+     * anyway. A late transfer may then break the channel.
      */
     @Override
     public void close() {

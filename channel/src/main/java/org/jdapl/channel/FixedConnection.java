@@ -75,7 +75,7 @@ final class FixedConnection implements ConnectionSource {
                 && failure.kind() == Failure.Kind.PEER_LOST
                 && connection.writer().unconfirmed() > 0) {
             throw new PeerLostException(
-                    "the channel is closed, but the last that it sent may not have arrived: " + failure.reason());
+                    "the channel is closed, but the last data that it sent may not have arrived: " + failure.reason());
         }
     }
 }

@@ -3,12 +3,14 @@ package org.jdapl.channel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel with a {@link ReconnectPolicy} has lost its connection, and messages may be missing at this point in both
- * directions. The call that throws this has sent or received nothing.
+ * Thrown when a channel with a {@link ReconnectPolicy} has lost its connection. The point between the old connection
+ * and the next is a <em>gap</em>, at which messages may be missing in both directions. The call that throws this
+ * exception has sent or received nothing.
  *
- * <p>The channel goes no further until some thread calls {@link #resume}. Until then every send throws, and so does every
- * receive once the messages of the old connection have been taken. So no message passes the gap unnoticed. The library sends
- * nothing again, because only the application knows whether a repeat would do harm.
+ * <p>The channel stops at the gap until some thread calls {@link #resume}, so that the application cannot overlook the
+ * loss. Until then every send throws this exception, and so does every receive once the messages of the old connection
+ * have been received. jdapl never resends a message, because only the application knows whether a duplicate would do
+ * harm.
  */
 public final class GapException extends ChannelException {
     private static final long serialVersionUID = 1;
@@ -23,16 +25,17 @@ public final class GapException extends ChannelException {
     }
 
     /**
-     * Returns how many of the last messages that were sent before the gap may not have reached the peer's application. That
-     * application has received all earlier ones since the previous gap.
+     * Returns how many messages may not have reached the peer's application. These are the last messages that were sent
+     * before the gap. The peer's application has received all the earlier messages of the same connection.
      */
     public long unconfirmed() {
         return unconfirmed;
     }
 
     /**
-     * Lets the channel go on with its next connection, as soon as there is one. Asynchronous sends that were still waiting
-     * have failed by then. This never waits, and does nothing if this gap has been passed before.
+     * Lets the channel continue on its next connection, as soon as there is one. Asynchronous sends that were still
+     * waiting fail, and are not sent on the new connection. This call never waits, and a second call for the same gap
+     * does nothing.
      */
     public void resume() {
         if (resumption != null) {

@@ -4,7 +4,11 @@ import java.nio.ByteBuffer;
 import org.jdapl.internal.channel.rdma.ExposureKey;
 import org.jspecify.annotations.Nullable;
 
-/** Names memory that a peer has {@linkplain Exposed exposed}. It is valid only on that peer's connection. Immutable. */
+/**
+ * Identifies memory that a peer has {@linkplain Exposed exposed}. The owner of the memory encodes the handle with
+ * {@link #toBytes} and sends it, and the receiver decodes it with {@link #from}. A handle is valid only on the
+ * connection on which the memory was exposed. Immutable.
+ */
 public final class MemoryHandle {
     private final ExposureKey key;
 
@@ -13,9 +17,10 @@ public final class MemoryHandle {
     }
 
     /**
-     * Decodes a handle at a buffer's position, and moves the position past it, so a handle can be a part of a message.
+     * Decodes a handle at a buffer's position, and moves the position past the handle. So a message can hold other data
+     * before and after a handle.
      *
-     * @throws IllegalArgumentException if the bytes are damaged, or of a later version
+     * @throws IllegalArgumentException if the bytes are not a valid handle, or are in a later version of the format
      */
     public static MemoryHandle from(ByteBuffer bytes) {
         return new MemoryHandle(ExposureKey.decode(bytes));
@@ -26,12 +31,12 @@ public final class MemoryHandle {
         return key.encode();
     }
 
-    /** Returns the bytes that are exposed. */
+    /** Returns the length of the exposed memory in bytes. */
     public long length() {
         return key.length();
     }
 
-    /** Returns what may be done with them. */
+    /** Returns whether the handle allows only reads, or reads and writes. */
     public Access access() {
         return key.writable() ? Access.READ_WRITE : Access.READ;
     }

@@ -16,22 +16,30 @@ import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jdapl.internal.common.os.NotInlined;
 
 /**
- * A two-way connection that carries whole messages, reliably and in order. A message has from 0 to {@link #maxMessageSize}
- * bytes. A sender that is ahead of its receiver finds no room, so nothing grows without bound.
+ * A two-way connection that carries whole messages, reliably and in order. A message has from 0 to
+ * {@link #maxMessageSize} bytes. Each direction has a <em>ring</em>: a circular buffer of
+ * {@link NetworkOptions#ringSize} bytes for the data that the receiver has not read yet. When the ring is full, a send
+ * finds no room, and waits or returns false. So a slow receiver slows its sender down, and no queue grows without
+ * bound.
  *
- * <p>Any threads may use a channel, and the messages of one thread keep their order. One sender and one receiver at a time is
- * the fastest case. A send takes the bytes from a buffer's position to its limit, and <b>does not move the position</b>.
+ * <p>A channel is thread-safe, and the messages of one thread keep their order. It is fastest with one sending thread
+ * and one receiving thread at a time. A send takes the bytes from a buffer's position to its limit, and <b>does not
+ * move the position</b>.
  *
- * <p>A timeout is an ordinary result, and one of zero does not wait. Once the connection has ended, calls throw
- * {@link PeerClosedException} or {@link PeerLostException}, and a receive does so only after the last message. After this
- * side's close they throw {@link java.nio.channels.ClosedChannelException}.
+ * <p>A call that times out does not throw, so check its result. With a timeout of zero, a call does not wait. Once the
+ * connection has ended, calls throw {@link PeerClosedException} or {@link PeerLostException}, but receives first return
+ * the messages that had arrived. After this side has closed the channel, calls throw
+ * {@link java.nio.channels.ClosedChannelException}.
  *
- * <p>Futures complete on one thread of the network, which also runs their callbacks. A callback must not wait for another
- * future of the same network. The calls that return a future, and {@code expose}, refuse a buffer of a confined {@code Arena},
- * because threads of the network copy its bytes.
+ * <p>All futures of a {@link Network} complete on one of its threads, which also runs their callbacks. So a callback
+ * must not wait for another future of the same network. The methods that return a future, and {@code expose}, reject a
+ * buffer of a confined {@code Arena}, because the network's threads must be able to copy its bytes.
  */
 public final class MessageChannel extends Selectable {
-    /** What a receive into a buffer returns after its timeout. The end of a channel is always an exception. */
+    /**
+     * The result of a receive into a buffer or an array that has timed out. This value never means that the channel has
+     * ended, which is always reported by an exception.
+     */
     public static final int TIMED_OUT = MessageReceiver.NONE;
 
     private final ConnectionSource source;
@@ -53,28 +61,31 @@ public final class MessageChannel extends Selectable {
     }
 
     /**
-     * Sends a message, and waits for room if it must. The buffer is the caller's again on return.
+     * Sends a message, and waits for room in the ring if necessary. You may reuse the buffer as soon as the call
+     * returns.
      *
-     * @return false if the timeout has passed, in which case the peer gets nothing of the message
+     * @return true if the message was sent, or false if the timeout passed first. The peer then receives no part of the
+     *     message
      * @throws IllegalArgumentException if the message is longer than {@link #maxMessageSize}
      */
     public boolean send(ByteBuffer message, Duration timeout) throws IOException, InterruptedException {
         return sending.send(message, timeout);
     }
 
-    /** Sends an array as one message. */
+    /** Like {@link #send(ByteBuffer, Duration)}, but sends an array. */
     public boolean send(byte[] message, Duration timeout) throws IOException, InterruptedException {
         return sending.send(ByteBuffer.wrap(message), timeout);
     }
 
-    /** Sends a part of an array as one message. */
+    /** Like {@link #send(ByteBuffer, Duration)}, but sends a part of an array. */
     public boolean send(byte[] array, int offset, int length, Duration timeout)
             throws IOException, InterruptedException {
         return sending.send(ByteBuffer.wrap(array, offset, length), timeout);
     }
 
     /**
-     * Sends a message if there is room for it now. This never waits, and allocates nothing.
+     * Sends a message if there is room for it now, and returns whether it was sent. The call never waits, and allocates
+     * nothing.
      *
      * @throws IllegalArgumentException if the message is longer than {@link #maxTrySendSize}
      */
@@ -82,33 +93,35 @@ public final class MessageChannel extends Selectable {
         return sending.trySendOn(lastWriter, message) || SlowPaths.trySend(this, message);
     }
 
-    /** Sends an array as one message, if there is room for it now. */
+    /** Like {@link #trySend(ByteBuffer)}, but sends an array. */
     public boolean trySend(byte[] message) throws IOException {
         return sending.trySend(message, 0, message.length);
     }
 
-    /** Sends a part of an array as one message, if there is room for it now. */
+    /** Like {@link #trySend(ByteBuffer)}, but sends a part of an array. */
     public boolean trySend(byte[] array, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, array.length);
         return sending.trySend(array, offset, length);
     }
 
     /**
-     * Gives a claim the room for one message, if there is room now. This never waits, and allocates nothing.
+     * Reserves space for one message if there is room now, and returns whether it did. Write the message through the
+     * {@link Claim}, and send it with {@link Claim#commit}. The call never waits, and allocates nothing.
      *
-     * @param length at most {@link #maxTrySendSize}
+     * @param length the length of the message in bytes, at most {@link #maxTrySendSize}
      */
     public boolean tryClaim(int length, Claim claim) throws IOException {
         if (length < 0) {
-            throw new IllegalArgumentException("a message cannot have " + length + " bytes");
+            throw new IllegalArgumentException("the length of a claim is " + length + ", but cannot be negative");
         }
         claim.requireFree();
         return sending.tryClaim(length, claim);
     }
 
     /**
-     * Sends a message as soon as there is room. The bytes are not copied until then, so leave them alone until the future has
-     * completed. Later sends of any kind go behind this one. If a cancel or a timeout ends the future, the peer gets nothing.
+     * Sends a message as soon as there is room. The bytes are not copied until then, so do not modify them until the
+     * future has completed. Later sends of any kind are ordered after this one. If the future is cancelled or times
+     * out, as by {@link CompletableFuture#orTimeout}, the peer receives no part of the message.
      *
      * @throws IllegalStateException if 65,536 sends are already waiting
      */
@@ -116,14 +129,18 @@ public final class MessageChannel extends Selectable {
         return sending.sendAsync(message);
     }
 
-    /** Waits for the next message, and returns a copy in a heap buffer of just its size. Empty after the timeout. */
+    /**
+     * Waits for the next message, and returns a copy in a new heap buffer of exactly the message's size. Returns empty
+     * if the timeout passes first.
+     */
     public Optional<ByteBuffer> receive(Duration timeout) throws IOException, InterruptedException {
         return Optional.ofNullable(receiving.receive(timeout));
     }
 
     /**
-     * Waits for the next message, copies it to a buffer's position, and moves the position past it. This is the fastest way to
-     * receive long messages. Bytes beyond the new position may have been changed.
+     * Waits for the next message, copies it into a buffer at the buffer's position, and moves the position past the
+     * message. This is the fastest way to receive long messages. The call may also overwrite bytes beyond the new
+     * position.
      *
      * @return the length of the message, or {@link #TIMED_OUT}
      * @throws IllegalArgumentException if the buffer has too little room. The message then stays in the channel
@@ -135,18 +152,18 @@ public final class MessageChannel extends Selectable {
         return receiving.receive(target, timeout);
     }
 
-    /** Receives into the start of an array, as {@link #receive(ByteBuffer, Duration)} does into a buffer. */
+    /** Like {@link #receive(ByteBuffer, Duration)}, but copies the message to the start of an array. */
     public int receive(byte[] target, Duration timeout) throws IOException, InterruptedException {
         return receiving.receive(ByteBuffer.wrap(target), timeout);
     }
 
     /**
-     * Shows a handler the messages that have arrived. This never waits. It allocates nothing, except a buffer in which to
-     * assemble messages that are longer than {@link #maxTrySendSize}. If the handler throws, its message counts as received,
-     * and the exception reaches the caller.
+     * Calls a handler for each message that has arrived, up to a limit. The call never waits. It allocates nothing,
+     * except a buffer in which to assemble messages that are longer than {@link #maxTrySendSize}. If the handler
+     * throws, the message that it was handling counts as received, and the exception propagates to the caller.
      *
-     * @param limit the most messages to take; at least 1
-     * @return how many were taken
+     * @param limit the most messages to handle; at least 1
+     * @return how many messages were handled
      */
     public int poll(MessageHandler handler, int limit) throws IOException {
         if (limit < 1) {
@@ -156,8 +173,9 @@ public final class MessageChannel extends Selectable {
     }
 
     /**
-     * Receives a copy of a message when one comes. Futures get messages in the order of their calls. If a cancel or a timeout
-     * ends this very future, it takes no message.
+     * Returns a future that completes with a copy of the next message. Futures get messages in the order of the calls
+     * that returned them. If the returned future is cancelled or times out, it consumes no message. Cancelling a
+     * dependent future, such as one from {@code thenApply}, does not stop the receive.
      *
      * @throws IllegalStateException if 65,536 receives are already waiting
      */
@@ -165,41 +183,52 @@ public final class MessageChannel extends Selectable {
         return receiving.receiveAsync();
     }
 
-    /** Lets the peer read the remaining bytes of a buffer. */
+    /** Lets the peer read the remaining bytes of a buffer. See {@link #expose(ByteBuffer, Access)}. */
     public Exposed expose(ByteBuffer buffer) throws IOException {
         return expose(buffer, Access.READ);
     }
 
-    /** Lets the peer read, and perhaps write, the remaining bytes of any buffer, until the result or the connection is closed. */
+    /**
+     * Lets the peer read, or read and write, the remaining bytes of a heap or direct buffer. Send the peer the
+     * {@linkplain Exposed#handle handle} of the result. The peer's access ends when the result is closed or the
+     * connection ends.
+     */
     public Exposed expose(ByteBuffer buffer, Access access) throws IOException {
         return remote.expose(buffer, access);
     }
 
-    /** Lets the peer read a file. */
+    /** Lets the peer read a file. See {@link #expose(Path, Access)}. */
     public Exposed expose(Path file) throws IOException {
         return expose(file, Access.READ);
     }
 
-    /** Lets the peer read, and perhaps write, a file at its present length. Do not truncate the file while it is exposed. */
+    /**
+     * Lets the peer read, or read and write, a file up to its current length. Do not truncate the file while it is
+     * exposed, because a transfer could then break the channel.
+     */
     public Exposed expose(Path file, Access access) throws IOException {
         return remote.expose(file, access);
     }
 
     /**
-     * Exposes new, zeroed memory, which {@link Exposed#buffer} shows. On every entry, the peer reaches such memory with no
+     * Allocates zeroed memory and exposes it to the peer. Use {@link Exposed#buffer} to access the memory on this side.
+     * This is the fastest kind of exposure: on every entry of {@code dat.conf}, the peer reaches the memory with no
      * work on this side.
      *
-     * @param length at least 1
+     * @param length the size in bytes, at least 1
      */
     public Exposed exposeNew(int length, Access access) throws IOException {
         return remote.allocate(length, access);
     }
 
     /**
-     * Fills the remaining bytes of any buffer from an offset of what the peer has exposed. The buffer's position does not move.
-     * Reads and writes take effect in the order of their calls, and any number may be waiting. If the peer has withdrawn the
-     * memory, the future fails with a {@link ChannelException}, and the channel goes on. After a cancel or a
-     * timeout of the future, the buffer is not touched again, but a part of the bytes may have been moved.
+     * Reads from memory that the peer has {@linkplain Exposed exposed}. The read starts at an offset into that memory,
+     * and fills the remaining bytes of a heap or direct buffer. The buffer's position does not move.
+     *
+     * <p>Reads and writes take effect in the order of their calls, and any number may be pending. If the peer has
+     * withdrawn the memory, the future fails with a {@link ChannelException}, and the channel stays usable. Once the
+     * future has been cancelled or has timed out, jdapl does not touch the buffer again, but some of the bytes may have
+     * been transferred.
      *
      * @throws IndexOutOfBoundsException if the range is not inside the exposed memory
      */
@@ -208,35 +237,44 @@ public final class MessageChannel extends Selectable {
     }
 
     /**
-     * Writes the remaining bytes of any buffer to an offset of what the peer has exposed, as {@link #read} reads them. They
-     * are there once the future has completed, so send a message that speaks of them only then.
+     * Writes the remaining bytes of a heap or direct buffer to memory that the peer has exposed, starting at an offset
+     * into that memory. The rules of {@link #read} apply. The bytes are in the peer's memory once the future has
+     * completed, so wait for the future before you send a message that tells the peer to use them.
      */
     public CompletableFuture<Void> write(MemoryHandle handle, long offset, ByteBuffer source) {
         return remote.transfer(false, handle, offset, source);
     }
 
-    /** Returns the longest message, which is the lower of the two sides' limits. */
+    /**
+     * Returns the length of the longest message in bytes: the lower {@link NetworkOptions#maxMessageSize} of the two
+     * sides.
+     */
     public int maxMessageSize() {
         return source.newest().maxMessageSize();
     }
 
-    /** Returns the longest message of {@link #trySend} and {@link #tryClaim}: a quarter of the ring, so 256 KiB by default. */
+    /**
+     * Returns the length of the longest message that {@link #trySend} and {@link #tryClaim} accept. It is a quarter of
+     * the ring size, so 256 KiB by default.
+     */
     public int maxTrySendSize() {
         return source.newest().writer().maxWhole();
     }
 
-    /** Returns the address of the peer's adapter. */
+    /** Returns the address of the peer's {@linkplain Network#adapter adapter}. */
     public IaAddress remoteAddress() {
         return source.newest().peer();
     }
 
     /**
-     * Closes the channel once all that was sent lies in the peer's memory, where the peer can read it later. Asynchronous
-     * sends, reads and writes first get the time of {@link NetworkOptions#linger} to finish, and then fail. Messages that this
-     * side has not received are dropped. A second close does nothing.
+     * Waits until all sent messages have reached the peer's memory, and closes the channel. The peer can still receive
+     * those messages afterwards. Pending asynchronous sends, reads and writes first get up to
+     * {@link NetworkOptions#linger} to finish, and fail if they do not. Messages that this side has not received are
+     * dropped. A second close does nothing.
      *
-     * @throws ChannelException if messages that had been sent did not reach the peer in that time, or may have been lost with
-     *     a connection whose end no call has reported. The channel is closed all the same
+     * @throws ChannelException if sent messages did not reach the peer within the linger time. Also if the connection
+     *     was lost before the peer confirmed the last messages, and no earlier call has reported that loss. The channel
+     *     is closed in either case
      */
     @Override
     public void close() throws IOException {

@@ -157,8 +157,8 @@ final class MessageReceiver extends RecordSource {
             int length = advance(target);
             if (length > target.remaining()) {
                 throw new IllegalArgumentException(
-                        "the next message has " + length + " bytes, and the buffer has room for " + target.remaining()
-                                + "; the message stays in the channel");
+                        "the next message has " + length + " bytes, but the buffer has room for only "
+                                + target.remaining() + "; the message stays in the channel");
             }
             if (length != NONE && lent != null) {
                 target.position(target.position() + length);
@@ -189,7 +189,8 @@ final class MessageReceiver extends RecordSource {
         } finally {
             lent = null;
             if (!kept) {
-                finish(connection().breakOff("a part of a long message could not be kept"));
+                finish(connection()
+                        .breakOff("this side could not save a partly received message when its receive ended"));
             }
             ring.leave();
         }
@@ -242,7 +243,8 @@ final class MessageReceiver extends RecordSource {
             } else if (type == Records.CANCEL && expected != NONE) {
                 forgetLongMessage();
             } else {
-                violated("a record of type " + type + " with " + length + " bytes is out of place, or too long");
+                violated("it sent a record of type " + type + " with " + length
+                        + " bytes, which is out of place or too long");
             }
             ring.skip(length);
             ring.releaseIfDue();
@@ -255,7 +257,7 @@ final class MessageReceiver extends RecordSource {
 
     private void begin(long length) {
         if (length < 1 || length > maxMessage) {
-            violated("it announced a message of " + length + " bytes, and the limit is " + maxMessage);
+            violated("it announced a message of " + length + " bytes, but the limit is " + maxMessage);
             return;
         }
         expected = (int) length;

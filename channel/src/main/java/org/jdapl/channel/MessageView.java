@@ -6,12 +6,12 @@ import java.util.Objects;
 import org.jdapl.internal.channel.ring.PayloadCopy;
 
 /**
- * A received message where it lies, for as long as its {@link MessageHandler} runs. Indexes count from the message's first byte,
- * and numbers are big-endian, as in a new {@link ByteBuffer}. An index outside the message throws
- * {@link IndexOutOfBoundsException}.
+ * Reads a received message in place, without copying it. A view is valid only while its {@link MessageHandler} runs.
+ * Indexes count from the message's first byte, and numbers are big-endian, as in a new {@link ByteBuffer}. An index
+ * outside the message throws {@link IndexOutOfBoundsException}.
  *
- * <p>A peer that breaks the protocol can change the bytes while they are being read. So read a length or an index from a
- * message once, and then check it.
+ * <p>The message lies in memory that the peer can write, so a faulty or hostile peer can change the bytes while you
+ * read them. Read a length or an index from a message only once, and then check and use your copy.
  */
 public final class MessageView {
     private final ByteBuffer bytes;
@@ -24,7 +24,7 @@ public final class MessageView {
         this.uncachedFrom = uncachedFrom;
     }
 
-    /** Returns the bytes in the message. */
+    /** Returns the length of the message in bytes. */
     public int length() {
         return length;
     }
@@ -75,7 +75,10 @@ public final class MessageView {
         return copy;
     }
 
-    /** Returns a new read-only buffer over the message, for a parser that takes one. It is valid for as long as this view. */
+    /**
+     * Returns a new read-only buffer that shares the message's bytes, for a parser that needs a {@link ByteBuffer}. The
+     * buffer is valid only as long as this view is.
+     */
     public ByteBuffer asByteBuffer() {
         return bytes.slice(start, length);
     }

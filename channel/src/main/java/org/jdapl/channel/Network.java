@@ -29,8 +29,12 @@ import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.registry.Dat;
 
 /**
- * Makes channels over one adapter. A server {@linkplain #listen listens} on a port, and a client
- * {@linkplain #connect(String, Duration) connects} to it. Any threads may use a network.
+ * Creates and owns channels. A server {@linkplain #listen listens} on a port, and a client
+ * {@linkplain #connect(String, Duration) connects} to that port. A network is thread-safe.
+ *
+ * <p>A network runs on one <em>adapter</em>, which is an open device: shared memory or an RDMA card. The configuration
+ * file {@code dat.conf} lists the ways to open a device, and each of its <em>entries</em> has a name. For example, the
+ * entry {@code ofa-v2-scif0-m} connects processes on one host through shared memory, and needs no special hardware.
  *
  * <pre>{@code
  * try (Network network = Network.open("ofa-v2-scif0-m")) {
@@ -72,13 +76,14 @@ public final class Network implements Closeable {
         counters = new NetworkCounters(adapter.name(), table, this::openChannels);
     }
 
-    /** Opens an entry of {@code dat.conf} with the default options. */
+    /** Like {@link #open(String, NetworkOptions)}, with the default options. */
     public static Network open(String entry) {
         return open(entry, NetworkOptions.builder().build());
     }
 
     /**
-     * Opens an entry of {@code dat.conf}, such as {@code ofa-v2-scif0-m}, whose adapter closes with the network.
+     * Opens a network on an entry of {@code dat.conf}, such as {@code ofa-v2-scif0-m}. The network opens an adapter of
+     * its own, and closes that adapter when the network is closed.
      *
      * @throws DatException if the entry cannot be opened
      */
@@ -93,12 +98,15 @@ public final class Network implements Closeable {
         }
     }
 
-    /** Uses an adapter that is already open, with the default options. */
+    /** Like {@link #on(InterfaceAdapter, NetworkOptions)}, with the default options. */
     public static Network on(InterfaceAdapter adapter) {
         return on(adapter, NetworkOptions.builder().build());
     }
 
-    /** Uses an adapter that is already open, and leaves it open. Closing the adapter aborts the network's channels. */
+    /**
+     * Opens a network on an adapter that is already open. Closing the network leaves the adapter open. Closing the
+     * adapter aborts the network's channels.
+     */
     public static Network on(InterfaceAdapter adapter, NetworkOptions options) {
         return start(adapter, false, options);
     }
@@ -106,7 +114,8 @@ public final class Network implements Closeable {
     /**
      * Listens for message channels.
      *
-     * @param port from 1 to 65535, or 0 for any free one. It is DAT's connection qualifier, which is a TCP port only on iWARP
+     * @param port from 1 to 65535, or 0 for any free port. The lower-level DAT API calls this number a connection
+     *     qualifier. It is not the TCP port of the same number, except on iWARP, which is RDMA over TCP
      * @throws ChannelException if the port is in use
      */
     public ChannelListener listen(int port) throws IOException {
@@ -119,20 +128,22 @@ public final class Network implements Closeable {
     }
 
     /**
-     * Connects a message channel.
+     * Connects to a {@link ChannelListener}, and returns the channel.
      *
-     * @param address {@code host:port}, or what {@link PortListener#address} gave
-     * @param timeout more than zero
-     * @throws ChannelException if nothing listens there, or the listener has rejected the request or not answered in time
+     * @param address {@code host:port}, or the result of the server's {@link PortListener#address}
+     * @param timeout how long to wait for the connection; more than zero
+     * @throws ChannelException if nothing listens at the address, or the listener has rejected the request or has not
+     *     answered in time
      */
     public MessageChannel connect(String address, Duration timeout) throws IOException, InterruptedException {
         return channelOn(dialer(address, false, timeout).dial());
     }
 
     /**
-     * Connects a message channel that outlives its connections. Whenever one ends, for whatever cause, the channel
-     * connects again in the background, and throws a {@link GapException} until that is resumed. If there is no connection yet
-     * after that, sends find no room, and receives no message.
+     * Connects a message channel that reconnects in the background whenever its connection ends, for any reason.
+     * Messages may be lost between two connections, so the channel then throws a {@link GapException} until you call
+     * {@link GapException#resume}. If the new connection is not ready by then, sends behave as if the channel were
+     * full, and receives as if it were empty.
      *
      * @param timeout how long this call keeps trying, and how long each later attempt may take
      */
@@ -145,7 +156,10 @@ public final class Network implements Closeable {
         return adopt(new MessageChannel(this, new Reconnector(dialer, context(), policy, first), first));
     }
 
-    /** Connects a byte stream, as {@link #connect(String, Duration)} does a message channel. */
+    /**
+     * Connects to a {@link StreamListener}, and returns the stream. The arguments and failures are those of
+     * {@link #connect(String, Duration)}.
+     */
     public ByteStream connectStream(String address, Duration timeout) throws IOException, InterruptedException {
         return streamOn(dialer(address, true, timeout).dial());
     }
@@ -158,7 +172,10 @@ public final class Network implements Closeable {
         return selector;
     }
 
-    /** Returns the adapter, for its attributes and counters, or to use DAT beside channels. */
+    /**
+     * Returns the adapter: the open device on which this network runs. Use it to read the device's attributes and
+     * counters, or to use the lower-level DAT API alongside channels.
+     */
     public InterfaceAdapter adapter() {
         return adapter;
     }
@@ -168,7 +185,10 @@ public final class Network implements Closeable {
         return options;
     }
 
-    /** Returns the counters of all the channels that this network has had, even after it is closed. */
+    /**
+     * Returns the counters, which cover both open and closed channels. They can still be read after the network is
+     * closed.
+     */
     public NetworkMXBean counters() {
         return counters;
     }
@@ -290,7 +310,8 @@ public final class Network implements Closeable {
         try {
             close();
         } catch (IOException e) {
-            log.warn("a network has closed with its adapter: " + e.getMessage());
+            log.warn("an adapter was closed before its network, and closing the network's channels failed: "
+                    + e.getMessage());
         }
     }
 

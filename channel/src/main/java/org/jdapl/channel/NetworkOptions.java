@@ -6,7 +6,7 @@ import org.jdapl.internal.channel.endpoint.ConnectionLimits;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jspecify.annotations.Nullable;
 
-/** The limits of a {@link Network} and of all its channels. Immutable. */
+/** The options of a {@link Network}, which apply to all its channels. Immutable. */
 public final class NetworkOptions {
     /** The largest value of {@link #maxMessageSize}: 1 GiB. */
     public static final int LARGEST_MESSAGE_SIZE = 1 << 30;
@@ -27,35 +27,42 @@ public final class NetworkOptions {
         spinLimit = builder.spinLimit;
     }
 
-    /** Starts from the defaults. */
+    /** Returns a builder that starts with the default options. */
     public static Builder builder() {
         return new Builder();
     }
 
     /**
-     * Returns the bytes that one direction of a channel can hold unread. A channel uses the smaller of its two sides' sizes. On
-     * an RDMA card, each side of a channel pins twice this much memory.
+     * Returns the size of a ring in bytes. A <em>ring</em> is the circular buffer that holds the unread data of one
+     * direction of a channel. A channel uses the smaller ring size of its two sides. On an RDMA card, each side of a
+     * channel pins (locks in RAM) twice this much memory.
      */
     public int ringSize() {
         return ringSize == null ? DEFAULT_RING_SIZE : ringSize;
     }
 
-    /** Returns the longest message. A channel uses the smaller of its two sides' limits. */
+    /** Returns the length of the longest message in bytes. A channel uses the lower limit of its two sides. */
     public int maxMessageSize() {
         return maxMessageSize;
     }
 
-    /** Returns how many connections may wait at a listener to be accepted. More are rejected. */
+    /** Returns how many connections may wait at a listener to be accepted. The listener rejects further connections. */
     public int backlog() {
         return backlog;
     }
 
-    /** Returns how long a close waits for queued calls to finish, and then again for what was sent to reach the peer. */
+    /**
+     * Returns how long a close may wait in each of its two steps: first for pending asynchronous calls to finish, and
+     * then for the sent data to reach the peer.
+     */
     public Duration linger() {
         return linger;
     }
 
-    /** Returns the longest time that a wait spins before it sleeps, or empty for the setting {@code JDAPL_SPIN_MICROS}. */
+    /**
+     * Returns the longest time that a waiting call spins before its thread sleeps. Spinning lowers latency, but uses
+     * CPU time. If the result is empty, the setting {@code JDAPL_SPIN_MICROS} applies.
+     */
     public Optional<Duration> spinLimit() {
         return Optional.ofNullable(spinLimit);
     }
@@ -70,7 +77,9 @@ public final class NetworkOptions {
         return new ConnectionLimits(ringSize(), ringSize == null, maxMessageSize, Deadline.nanosOf(linger));
     }
 
-    /** Collects options. Each method refuses a value outside its range with an {@link IllegalArgumentException}. */
+    /**
+     * Builds {@link NetworkOptions}. Each method throws {@link IllegalArgumentException} for a value outside its range.
+     */
     public static final class Builder {
         private @Nullable Integer ringSize;
         private int maxMessageSize = 16 << 20;
@@ -81,8 +90,8 @@ public final class NetworkOptions {
         private Builder() {}
 
         /**
-         * Sets {@link NetworkOptions#ringSize}: a power of two from 4 KiB to 256 MiB. If it is not set, rings have 1 MiB, and
-         * one in shared memory grows to 32 MiB while that makes a long stream faster.
+         * Sets {@link NetworkOptions#ringSize}: a power of two from 4 KiB to 256 MiB. If you do not set a size, rings
+         * have 1 MiB, and a ring in shared memory may grow to 32 MiB while that speeds up a long transfer.
          */
         public Builder ringSize(int bytes) {
             requireRange("ringSize", bytes, ConnectionLimits.MIN_RING_SIZE, ConnectionLimits.MAX_RING_SIZE);

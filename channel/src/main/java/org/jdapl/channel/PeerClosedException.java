@@ -1,6 +1,9 @@
 package org.jdapl.channel;
 
-/** The peer has closed the channel in good order. A receiver gets this only after all that the peer had sent. */
+/**
+ * Thrown when the peer has closed the channel normally. A receive throws this exception only after all the peer's
+ * messages have been received.
+ */
 public class PeerClosedException extends ChannelException {
     private static final long serialVersionUID = 1;
 

@@ -1,8 +1,9 @@
 package org.jdapl.channel;
 
 /**
- * The connection has ended without a close: the peer has died, has aborted the channel, has broken the protocol, or cannot be
- * reached. A receiver gets this only after the messages that had arrived whole.
+ * Thrown when a connection has ended without a close: the peer has died, has aborted the channel, has violated the
+ * protocol, or cannot be reached. A receive throws this exception only after the messages that had arrived whole have
+ * been received.
  */
 public class PeerLostException extends ChannelException {
     private static final long serialVersionUID = 1;

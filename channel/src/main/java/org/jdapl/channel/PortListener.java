@@ -11,9 +11,9 @@ import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Listens on a port. Connections are completed in the background, as a TCP listener's are, and wait in a backlog until they
- * are accepted. So a client may connect and send before the server has called {@code accept}. For a selector, a listener is
- * readable when a connection waits.
+ * Listens on a port. As with a TCP listener, connections are established in the background, and wait in a backlog until
+ * they are accepted. So a client may connect and send before the server has called {@code accept}. For a
+ * {@link ChannelSelector}, a listener is readable when a connection is waiting.
  */
 public abstract sealed class PortListener extends Selectable permits ChannelListener, StreamListener {
     private final Acceptor acceptor;
@@ -25,20 +25,23 @@ public abstract sealed class PortListener extends Selectable permits ChannelList
         address = ChannelAddress.of(network.adapter(), acceptor.port());
     }
 
-    /** Returns the port, which the network has chosen if it was asked for port 0. */
+    /** Returns the port. After {@code listen(0)}, this is the free port that the network chose. */
     public final int port() {
         return address.port();
     }
 
     /**
-     * Returns a text that clients can connect to, such as {@code 192.0.2.7:7000}. Where the entry has no host names it is a
-     * fabric address, which differs for each open adapter.
+     * Returns the address that clients pass to {@code connect}, such as {@code 192.0.2.7:7000}.
+     *
+     * <p>Some entries of {@code dat.conf} do not use host names or IP addresses. On those, the result holds an address
+     * of the RDMA network, which differs each time that an adapter is opened. The server must then pass its address to
+     * its clients in some other way.
      */
     public final String address() {
         return address.toString();
     }
 
-    /** Frees the port, and aborts the connections that have not been accepted. The accepted ones go on. */
+    /** Frees the port, and aborts the connections that have not been accepted. Accepted connections stay open. */
     @Override
     public final void close() throws IOException {
         closeGracefully();

@@ -5,13 +5,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jdapl.internal.channel.wait.Deadline;
 
 /**
- * How a client connects again after it has lost its server. It tries until the channel is closed. The pause before an attempt
- * doubles each time, and a random part of up to a half is taken off, so that many clients do not come at once. Immutable.
+ * Sets the pauses between a client's attempts to reconnect after it has lost its server. The client keeps trying until
+ * the channel is closed. The pause doubles after each failed attempt, up to a maximum. Each pause is also shortened by
+ * a random amount of up to a half, so that many clients do not reconnect at the same moment. Immutable.
  *
  * @see GapException
  */
 public final class ReconnectPolicy {
-    /** Pauses from 10 ms up to a second. */
+    /** The policy whose pauses grow from 10 ms to one second. */
     public static final ReconnectPolicy DEFAULT = backOff(Duration.ofMillis(10), Duration.ofSeconds(1));
 
     private final long firstNanos;
@@ -22,11 +23,16 @@ public final class ReconnectPolicy {
         this.longestNanos = longestNanos;
     }
 
-    /** Returns a policy with a first pause, which is more than zero, and a longest pause that is no shorter. */
+    /**
+     * Returns a policy whose pauses grow from {@code first} to {@code longest}.
+     *
+     * @throws IllegalArgumentException if {@code first} is not positive, or {@code longest} is shorter than
+     *     {@code first}
+     */
     public static ReconnectPolicy backOff(Duration first, Duration longest) {
         if (first.isNegative() || first.isZero() || longest.compareTo(first) < 0) {
-            throw new IllegalArgumentException("the pauses are " + first + " and " + longest
-                    + ", but the first must be more than zero, and the longest at least as long");
+            throw new IllegalArgumentException("the first pause is " + first + " and the longest is " + longest
+                    + ", but the first must be more than zero, and the longest must not be shorter than the first");
         }
         return new ReconnectPolicy(Deadline.nanosOf(first), Deadline.nanosOf(longest));
     }

@@ -228,7 +228,7 @@ final class Reconnector implements ConnectionSource {
         gap.told = true;
         return new GapException(
                 gap.reason + "; the last " + gap.unconfirmed + " messages may not have arrived"
-                        + (closed ? "" : ", and the channel goes on only after resume()"),
+                        + (closed ? "" : "; call GapException.resume() to continue on the next connection"),
                 gap.unconfirmed,
                 () -> resume(gap));
     }

@@ -42,7 +42,7 @@ final class RemoteAccess {
     Exposed allocate(int length, Access access) throws IOException {
         boolean writable = allowsWrites(access);
         if (length < 1) {
-            throw new IllegalArgumentException("cannot expose " + length + " new bytes: the least is 1");
+            throw new IllegalArgumentException("cannot expose " + length + " new bytes: the length must be at least 1");
         }
         return expose(length + " new bytes", exposures -> {
             Exposure exposure = exposures.allocate(length, writable);
@@ -57,14 +57,16 @@ final class RemoteAccess {
             throw new ReadOnlyBufferException();
         }
         if (!read && !key.writable()) {
-            throw new IllegalArgumentException("the peer has exposed this memory for reading only");
+            throw new IllegalArgumentException(
+                    "cannot write, because the peer has exposed this memory for reading only");
         }
         SharedBuffers.requireUsable(buffer);
         try {
             Connection connection = connection();
             if (key.connection() != connection.peersNumber()) {
-                throw new ChannelException("the handle is not from the peer of this connection, but from this side,"
-                        + " another channel, or a connection before a gap");
+                throw new ChannelException(
+                        "the handle was not created by the peer on this connection; it comes from this side,"
+                                + " from another channel, or from this channel's connection before a gap");
             }
             try {
                 return connection.transfers().start(read, key, offset, buffer);
@@ -91,7 +93,8 @@ final class RemoteAccess {
     private Connection connection() throws IOException {
         Connection connection = source.forSending();
         if (connection == null) {
-            throw new ChannelException("the channel is reconnecting, and exposed memory belongs to one connection");
+            throw new ChannelException("cannot expose, read or write memory while the channel is reconnecting,"
+                    + " because exposed memory belongs to one connection");
         }
         return connection;
     }

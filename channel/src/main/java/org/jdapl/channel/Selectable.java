@@ -15,7 +15,9 @@ public abstract sealed class Selectable implements Channel permits MessageChanne
         this.network = network;
     }
 
-    /** Tells whether this side has not closed it. The peer may have. */
+    /**
+     * Returns true until this side closes this object. The result does not show whether the peer has closed its end.
+     */
     @Override
     public final boolean isOpen() {
         return !closing.get();

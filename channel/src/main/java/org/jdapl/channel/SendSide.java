@@ -74,7 +74,8 @@ final class SendSide extends WaitCondition {
     /** Returns what to throw for a claim whose writer has stopped. */
     IOException whyUncommitted() throws IOException {
         usableWriter();
-        return new ChannelException("the claim is from before a gap, so its message was not sent");
+        return new ChannelException(
+                "the message was not sent, because its claim was made before a gap, on a connection that has ended");
     }
 
     boolean send(ByteBuffer message, Duration timeout) throws IOException, InterruptedException {
@@ -139,7 +140,7 @@ final class SendSide extends WaitCondition {
         if (length > judge.maxWhole()) {
             requireWithinLimit(length, judge);
             throw new IllegalArgumentException(
-                    "a message of " + length + " bytes cannot be sent in one step, for which the limit is "
+                    "a message of " + length + " bytes is too long for trySend and tryClaim, whose limit is "
                             + judge.maxWhole() + "; use send or sendAsync, or raise ringSize on both sides");
         }
         return current;

@@ -12,7 +12,10 @@ public final class StreamListener extends PortListener {
         super(network, acceptor);
     }
 
-    /** Waits for the next stream. Empty after the timeout, which does not wait if it is zero. */
+    /**
+     * Waits for a client to connect, and returns the stream to that client. Returns empty if the timeout passes first.
+     * With a timeout of zero, the call does not wait.
+     */
     public Optional<ByteStream> accept(Duration timeout) throws IOException, InterruptedException {
         Optional<Connection> connection = next(timeout);
         return connection.isEmpty() ? Optional.empty() : Optional.of(network.streamOn(connection.get()));

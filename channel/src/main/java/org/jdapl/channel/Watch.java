@@ -4,7 +4,10 @@ import org.jdapl.internal.channel.wait.ActiveSet;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jspecify.annotations.Nullable;
 
-/** One interest of a {@link ChannelSelector}. It ends when it is closed, and with its channel or its selector. */
+/**
+ * The registration of one action with a {@link ChannelSelector}. The registration ends when you close the watch, the
+ * selector, or the channel, stream or listener that is being watched.
+ */
 public final class Watch implements AutoCloseable {
     final Selectable source;
     final WaitCondition condition;
@@ -55,7 +58,10 @@ public final class Watch implements AutoCloseable {
         onSignal = () -> selector.signal(this);
     }
 
-    /** Ends the interest, from any thread. An action that has begun runs to its end. */
+    /**
+     * Removes the action from the selector. Any thread may call this method. An action that is already running is not
+     * stopped.
+     */
     @Override
     public void close() {
         closed = true;

@@ -117,7 +117,9 @@ public final class Acceptor extends WaitCondition {
             finished(null);
             if (!warned && !closed) {
                 warned = true;
-                table.log().warn("the channel listener on port " + port() + " rejects requests: " + e.getMessage());
+                table.log()
+                        .warn("the channel listener on port " + port()
+                                + " cannot accept connections, and is rejecting them: " + e.getMessage());
             }
             table.reject(request, Hello.Rejection.SHORTAGE);
         }

@@ -162,12 +162,13 @@ public final class Connection {
 
     /** Like {@link #breakOff}, because of something that the peer has sent. */
     public Failure violation(String reason) {
-        return breakOff("it has broken the channel's protocol: " + reason);
+        return breakOff("it has violated the channel protocol: " + reason);
     }
 
     /** Ends the connection soon, and disconnects. The caller may hold a writer's lock. */
     public Failure breakOff(String reason) {
-        Failure cause = new Failure(Failure.Kind.PEER_LOST, "dropped the peer " + peerName + ", because " + reason);
+        Failure cause =
+                new Failure(Failure.Kind.PEER_LOST, "disconnected from the peer " + peerName + ", because " + reason);
         if (brokenOff.compareAndSet(false, true)) {
             context.tasks().execute(() -> {
                 end(cause);

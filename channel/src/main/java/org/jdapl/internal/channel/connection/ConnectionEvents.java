@@ -80,7 +80,7 @@ final class ConnectionEvents {
         } else {
             ChannelControl message = endpoint.controlIn(index, length);
             if (message == null || !obey(message) || endpoint.queuedControls() > 4 * Exposures.MAX_OPEN) {
-                connection.violation("it sent a control message that is malformed or out of turn");
+                connection.violation("it sent a control message that is malformed or unexpected");
             }
         }
         endpoint.repostReceive(index);
@@ -89,7 +89,7 @@ final class ConnectionEvents {
     private void noticeArrived(IwarpSender sender, int index) {
         long written = sender.takeNotice(index);
         if (written < 0) {
-            connection.violation("it sent a notice with impossible counts");
+            connection.violation("it sent a flow-control notice with invalid counts");
         } else {
             recordsArrived(written, sender.ringCreditIn(index));
             handshake.noticeArrived();

@@ -53,7 +53,9 @@ final class Handshake {
     void begin(@Nullable Hello hello, long timeoutNanos) {
         peers = hello;
         timer = context.tasks()
-                .schedule(timeoutNanos, () -> fail(Failure.refused("the peer has not answered in time")));
+                .schedule(
+                        timeoutNanos,
+                        () -> fail(Failure.refused("the peer has not completed the connection within the timeout")));
     }
 
     void established(byte[] privateData) {
@@ -61,7 +63,7 @@ final class Handshake {
             boolean active = peers == null;
             Hello hello = active ? Hello.decode(privateData) : peers;
             if (hello == null || !connection.matches(hello)) {
-                fail(Failure.refused("what listens there is no channel listener of this version"));
+                fail(Failure.refused("the program at that address is not a compatible channel listener"));
                 return;
             }
             peers = hello;

@@ -52,12 +52,12 @@ record Hello(
     /** Why a listener has rejected a request. */
     enum Rejection {
         FORMAT(1, "it does not understand this side's version of the channel format"),
-        WANTS_STREAM(2, "it accepts byte streams, not message channels"),
-        WANTS_MESSAGES(3, "it accepts message channels, not byte streams"),
+        WANTS_STREAM(2, "it accepts byte streams, not message channels; use connectStream"),
+        WANTS_MESSAGES(3, "it accepts message channels, not byte streams; use connect"),
         BACKLOG(4, "its backlog of connections that have not been accepted is full"),
-        SHORTAGE(5, "it lacks the memory or descriptors for another channel; its log has the cause"),
+        SHORTAGE(5, "it lacks the memory or file descriptors for another channel; see the server's log"),
         CLOSED(6, "it has closed"),
-        DECLINED(7, "it does not know the connection that the label names, or cannot move it");
+        DECLINED(7, "it does not know the TCP connection that was offered, or cannot move it to jdapl");
 
         private final byte code;
         private final String reason;
@@ -77,7 +77,7 @@ record Hello(
 
         static String describe(byte[] data) {
             if (!hasMagic(data)) {
-                return "what listens there is no channel listener, and has rejected the request";
+                return "the program at that address is not a channel listener, and has rejected the request";
             }
             return Arrays.stream(values())
                     .filter(each -> each.isIn(data))

@@ -96,13 +96,14 @@ public abstract class RecordSource {
                 noRecord(ended);
                 break;
             } else if (length > maxPayload || !ring.holds(length)) {
-                violated("a record of " + length + " bytes is too long for its place in the ring");
+                violated(
+                        "it sent a record of " + length + " bytes, which is too long for its place in the ring buffer");
             } else if (type == Records.END) {
                 peerEnded();
             } else if (type != Records.WRAP) {
                 return header;
             } else if (wrapped) {
-                violated("it wrapped twice with no record between");
+                violated("it wrapped around the ring buffer twice with no record in between");
             } else {
                 ring.wrap();
             }
@@ -144,9 +145,9 @@ public abstract class RecordSource {
         if (Failure.CLOSED.equals(ended) || connection.isFreed()) {
             finish(Failure.CLOSED);
         } else if (ring.isGarbled()) {
-            violated("it wrote bytes that are no record");
+            violated("it wrote bytes into the ring buffer that are not a valid record");
         } else if (ended != null && ended.kind() == Failure.Kind.PEER_CLOSED && !connection.isPeerExiting()) {
-            violated("it closed the channel, but the ring does not lead to the record that says so");
+            violated("it closed the channel, but its end record was not found in the ring buffer");
         } else if (ended != null) {
             finish(ended);
         }

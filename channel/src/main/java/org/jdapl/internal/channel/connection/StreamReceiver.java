@@ -92,8 +92,8 @@ public final class StreamReceiver extends RecordSource {
             long header = nextRecord();
             boolean valid = Records.type(header) == Records.WHOLE && Records.length(header) > 0;
             if (header != 0 && !valid) {
-                violated("a record of type " + Records.type(header) + " with " + Records.length(header)
-                        + " bytes is no part of a stream");
+                violated("it sent a record of type " + Records.type(header) + " with " + Records.length(header)
+                        + " bytes, which is not valid in a byte stream");
             }
             length = valid ? Records.length(header) : 0;
             taken = 0;

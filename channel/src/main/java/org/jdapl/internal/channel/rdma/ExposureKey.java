@@ -42,7 +42,7 @@ public record ExposureKey(
         try {
             byte version = bytes.get();
             if (version != VERSION) {
-                throw damaged("its version is " + version + ", and this library reads version " + VERSION);
+                throw damaged("its version is " + version + ", but this library reads version " + VERSION);
             }
             byte flags = bytes.get();
             ExposureKey key = new ExposureKey(
@@ -56,12 +56,12 @@ public record ExposureKey(
                 throw damaged("its checksum is wrong");
             }
             if (key.length < 0 || key.region.length() != (key.served ? Exposures.BOUNCE_BYTES : key.length)) {
-                throw damaged("its length of " + key.length + " does not fit its key");
+                throw damaged("its length of " + key.length + " bytes does not match the memory region that it names");
             }
             source.position(source.position() + bytes.position());
             return key;
         } catch (BufferUnderflowException e) {
-            throw damaged("it ends after " + source.remaining() + " bytes");
+            throw damaged("it is truncated after " + source.remaining() + " bytes");
         } catch (DatException e) {
             throw damaged(e.getMessage());
         }
@@ -74,6 +74,6 @@ public record ExposureKey(
     }
 
     private static IllegalArgumentException damaged(String reason) {
-        return new IllegalArgumentException("these bytes are no handle of exposed memory: " + reason);
+        return new IllegalArgumentException("the buffer does not hold a valid MemoryHandle: " + reason);
     }
 }

@@ -184,7 +184,7 @@ public final class Exposures {
                                     failure != null
                                             ? failure
                                             : Failure.refused("a channel can have at most " + MAX_OPEN
-                                                    + " exposures; close some"));
+                                                    + " exposures at a time; close some Exposed objects first"));
                 }
                 long number = region == null ? ++lastServed : ++lastRegistered;
                 ExposureKey key = new ExposureKey(connection, number, length, writable, region == null, remote);

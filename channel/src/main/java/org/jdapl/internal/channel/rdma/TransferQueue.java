@@ -131,8 +131,8 @@ public final class TransferQueue {
                 transfer.fail(
                         answer == ChannelControl.NOT_EXPOSED
                                 ? withdrawnError()
-                                : refusal(
-                                        "the peer could not copy the exposed bytes, as when a file has been truncated"));
+                                : refusal("the peer could not copy the exposed bytes;"
+                                        + " one possible cause is a truncated file"));
             }
             finishPiece();
         }

@@ -232,7 +232,8 @@ public abstract class RecordWriter extends RecordCursor {
 
     @Override
     final void invalidCredit(long stated) {
-        listener.violated("it gave credit up to position " + stated + ", but only " + creditBound() + " was written");
+        listener.violated("it returned flow-control credit up to position " + stated
+                + ", but this side has written only up to " + creditBound());
     }
 
     final boolean isOwned() {
