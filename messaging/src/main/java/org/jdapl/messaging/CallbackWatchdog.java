@@ -88,7 +88,8 @@ final class CallbackWatchdog {
         LogQueue.add(
                 System.Logger.Level.WARNING,
                 "a callback has blocked the messenger " + name + " for a second; until it returns, no future completes "
-                        + "and no peer gets an answer; use an executor, as with thenRunAsync or subscribe",
+                        + "and no peer gets an answer; run blocking code on an executor,"
+                        + " for example with thenRunAsync or subscribe",
                 place);
     }
 }

@@ -7,17 +7,17 @@ import org.jdapl.messaging.MessagingException.Reason;
 /** Why a session ends, as a CLOSE packet tells the peer. */
 enum CloseReason {
     CLOSED(1, 0, Reason.PEER_LEFT, "has closed"),
-    REMOVED(2, 0, Reason.PEER_LEFT, "has removed this messenger from its table"),
+    REMOVED(2, 0, Reason.PEER_LEFT, "has removed this messenger from its peer table"),
     /** The sender has no such session, so its CLOSE packet carries no ACK. */
-    UNKNOWN_SESSION(3, 0, Reason.PEER_RESTARTED, "has restarted, or has given up on this messenger"),
+    UNKNOWN_SESSION(3, 0, Reason.PEER_RESTARTED, "has restarted, or considers this messenger lost"),
     GAVE_UP(
             4,
             0,
             Reason.PEER_GAVE_UP,
-            "has not restarted, but has given up on this messenger, which may have been paused or cut off"),
+            "has not restarted, but considers this messenger lost; this process may have been paused or unreachable"),
     REPLACED(4, 1, Reason.PEER_GAVE_UP, "has replaced this messenger with another of the same name"),
-    NAME_TAKEN(5, 0, Reason.REFUSED, "has the same name as this messenger"),
-    TABLE_FULL(6, 0, Reason.REFUSED, "has as many peers as its maxPeers allows"),
+    NAME_TAKEN(5, 0, Reason.REFUSED, "has the same name as this messenger; give each messenger a unique name"),
+    TABLE_FULL(6, 0, Reason.REFUSED, "has rejected this messenger, because its peer table is full (maxPeers)"),
     BROKEN(7, 0, Reason.BROKEN, "has ended the session after a protocol error or an unreadable buffer");
 
     final int code;

@@ -15,13 +15,16 @@ import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The address at which a messenger can be reached. A contact is immutable, and has one of two forms.
- *
- * <p>The URI {@code ud://QPN.LID.PORT}, in decimal and followed by {@code /GID} on InfiniBand and RoCE, names the datagram
- * endpoint of one messenger. It differs each time that a messenger opens.
+ * The address at which a {@link Messenger} can be reached. A contact is immutable, and has one of two forms.
  *
  * <p>A host and a port, such as {@code node1:7000} or {@code [2001:db8::1]:7000}, name whichever messenger
- * {@linkplain Messenger#listen listens} there. This form survives a restart.
+ * {@linkplain Messenger#listen listens} there. This form stays valid when the messenger restarts.
+ *
+ * <p>A URI that starts with {@code ud://} names one open messenger, and differs each time that a messenger opens. Get
+ * the URI from {@link Messenger#contact}, and pass it to the peer unchanged. You do not need to interpret it. Its form
+ * is {@code ud://QPN.LID.PORT} in decimal: the queue pair number of the messenger's unreliable datagram (UD) endpoint,
+ * the local identifier of the device's port, and the number of that port on the device. On InfiniBand and on RoCE (RDMA
+ * over Converged Ethernet), {@code /GID} follows, which is the port's global identifier.
  */
 public final class Contact {
     private static final String SCHEME = "ud://";
@@ -51,9 +54,10 @@ public final class Contact {
     }
 
     /**
-     * Parses either form, ignoring white space and quotes around it. A host is not looked up here.
+     * Parses a contact in either form, ignoring white space and quotes around it. This method does not resolve a host
+     * name.
      *
-     * @throws DatException {@code INVALID_ADDRESS}, with the reason
+     * @throws DatException {@code INVALID_ADDRESS} if the text is not a contact. The message says why
      */
     public static Contact of(String uri) {
         String text = Values.text(uri);
@@ -65,7 +69,7 @@ public final class Contact {
         if (numbers.length != 3) {
             throw malformed(
                     text,
-                    "it needs three numbers, QPN.LID.PORT, and has " + (halves[0].isEmpty() ? 0 : numbers.length));
+                    "it needs three numbers, QPN.LID.PORT, but has " + (halves[0].isEmpty() ? 0 : numbers.length));
         }
         Contact contact = new Contact(
                 number(text, "QPN", numbers[0], 2, 0xff_ffff),
@@ -116,7 +120,10 @@ public final class Contact {
         return IaAddress.ofFabric(lid, queuePair, lid == 0 ? gid : new byte[GID_BYTES], 0);
     }
 
-    /** Two contacts are equal if they name one endpoint, or one port by the same host's name. On InfiniBand's default subnet, the LID decides that. */
+    /**
+     * Two contacts are equal if they name the same endpoint, or have the same host name and port. On InfiniBand's
+     * default subnet the LID alone identifies a port, so the GID is ignored there.
+     */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Contact that
@@ -130,7 +137,7 @@ public final class Contact {
         return host == null ? withoutImpliedGid().address().hashCode() : 31 * host.hashCode() + port;
     }
 
-    /** Returns the text that {@link #of} reads. */
+    /** Returns this contact as a text that {@link #of} can parse. */
     @Override
     public String toString() {
         if (host != null) {

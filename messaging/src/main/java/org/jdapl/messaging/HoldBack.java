@@ -28,7 +28,8 @@ final class HoldBack {
             loggedHold = window.blockedSince();
             loop.log.warn("the peer " + peer.name + " at " + peer.contact + " has held back the messages of "
                     + loop.openParams.name() + " for " + TimeUnit.NANOSECONDS.toMillis(held)
-                    + " ms: it has no receive for the next one, and no room for unexpected messages");
+                    + " ms: the peer has no receive that matches the next message,"
+                    + " and no room for more unexpected messages");
         }
     }
 

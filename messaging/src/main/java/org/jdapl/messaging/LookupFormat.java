@@ -59,6 +59,6 @@ final class LookupFormat {
     }
 
     static DatException notAMessenger() {
-        return new DatException(ReturnType.INVALID_ADDRESS, "the program that listens there is no messenger");
+        return new DatException(ReturnType.INVALID_ADDRESS, "the program that listens there is not a messenger");
     }
 }

@@ -39,8 +39,9 @@ public final class Message {
     }
 
     /**
-     * Returns the sender's {@link Messenger#incarnation}. If two messages from one name differ in it, the sender has
-     * restarted between them. A sender from jdapl's first release has a new incarnation in each session.
+     * Returns the sender's {@link Messenger#incarnation}. If two messages from the same name have different
+     * incarnations, the sender has restarted between them. The exception is a sender that runs jdapl's first release,
+     * whose incarnation also changes each time that it re-establishes contact.
      */
     public long senderIncarnation() {
         return senderIncarnation;
@@ -52,8 +53,8 @@ public final class Message {
     }
 
     /**
-     * Returns a new buffer over the message's bytes. All calls wrap the same array, which holds exactly those bytes.
-     * The caller may keep or change them.
+     * Returns a new buffer that wraps the message's bytes. All calls wrap the same array, which holds exactly those
+     * bytes. The caller may keep or change the bytes.
      *
      * @throws DatException {@code INVALID_STATE} after {@link #recycle}
      */

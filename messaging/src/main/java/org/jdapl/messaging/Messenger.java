@@ -20,13 +20,30 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
 
 /**
- * Sends tagged messages to any number of peers over one datagram (UD) endpoint. Each peer receives its messages exactly
- * once and in order.
+ * Sends tagged messages to any number of other messengers, its <em>peers</em>, with no connections to manage. Each peer
+ * receives its messages exactly once and in order. A messenger uses one unreliable datagram (UD) endpoint, which is
+ * RDMA's counterpart of a UDP socket, and retransmits the datagrams that get lost.
+ *
+ * <p>The methods use these terms:
+ *
+ * <ul>
+ *   <li>A <em>tag</em> is a number that you choose to tell kinds of message apart. A receive selects messages by their
+ *       tag and their sender.
+ *   <li>The <em>peer table</em> maps each peer's name to its {@link Contact}, which is its address. You add a peer with
+ *       {@link #setPeer}. An unknown messenger that contacts this one is <em>learnt</em>: it is added under its own
+ *       name.
+ *   <li>A peer is <em>lost</em> when it closes, restarts, dies or stops answering.
+ *   <li>An <em>unexpected message</em> has arrived but matches no receive. The messenger keeps such messages for later
+ *       receives, up to {@link MessengerOptions#maxUnexpectedBytes}.
+ * </ul>
  *
  * <p>A messenger is thread-safe, and calls take effect in the order in which they were made. Its futures fail with a
- * {@link MessagingException}. A thread that sends, or that waits in {@code join} or {@code get} of such a future, does the
- * messenger's work itself. Dependent actions run on the messenger's own thread, and must not block: no messages are sent
- * or received while one runs. Closing the adapter closes the messenger.
+ * {@link MessagingException}. Closing the adapter closes the messenger.
+ *
+ * <p>Each messenger has a thread of its own. To save a thread switch, an application thread that sends, or that waits
+ * in {@code join} or {@code get} of one of the futures, does the messenger's work itself. The futures' dependent
+ * actions, such as those of {@code thenRun}, run on the messenger's thread. They must not block, because no messages
+ * are sent or received while one runs.
  */
 public final class Messenger implements AutoCloseable {
     /** The longest message that any messenger accepts: 1 GiB. */
@@ -58,7 +75,8 @@ public final class Messenger implements AutoCloseable {
     }
 
     /**
-     * Opens a messenger on an adapter that has {@link org.jdapl.dat.Capability#DATAGRAMS}.
+     * Opens a messenger on an adapter, which is an open device from {@code Dat.open}. The adapter must have
+     * {@link org.jdapl.dat.Capability#DATAGRAMS}.
      *
      * @param name the name under which peers learn this messenger: 1 to 128 bytes of UTF-8, with no control characters.
      *     Messengers that share a peer must have different names, or that peer would treat each as a restart of the
@@ -78,26 +96,31 @@ public final class Messenger implements AutoCloseable {
         return options;
     }
 
-    /** Returns the contact of this messenger's endpoint, which differs each time that a messenger opens. */
+    /**
+     * Returns this messenger's {@code ud://} contact, which a peer can pass to {@link #setPeer}. The contact differs
+     * each time that a messenger opens. For a contact that survives a restart, use {@link #listen}.
+     */
     public Contact contact() {
         return loop.contact;
     }
 
     /**
-     * Returns the random number that tells this messenger from earlier and later ones of the same name. Its peers see it as
-     * {@link Message#senderIncarnation}.
+     * Returns this messenger's <em>incarnation</em>: a random number that distinguishes it from earlier and later
+     * messengers of the same name. Peers see the number as {@link Message#senderIncarnation}.
      */
     public long incarnation() {
         return loop.openParams.incarnation();
     }
 
     /**
-     * Listens on a port until this messenger closes, and returns the host and the port as a contact. Unlike {@link #contact},
-     * that contact survives a restart. Peers that use it need the same connection manager as this messenger.
+     * Listens on a port until this messenger closes, and returns the host and the port as a contact. Unlike the result
+     * of {@link #contact}, this contact stays valid after a restart. A peer can use the contact only if its entry of
+     * {@code dat.conf} has the same connection manager (scm, cma, ucm or mcm) as this messenger's entry.
      *
-     * @param port from 1 to 65535, or 0 for any free one. It is a connection qualifier, like the port of a channel
-     * @throws DatException {@code CONN_QUAL_IN_USE} if something listens there already, or {@code MODEL_NOT_SUPPORTED}
-     *     without {@link org.jdapl.dat.Capability#HOST_ADDRESSING}
+     * @param port from 1 to 65535, or 0 for any free port. Like the port of a channel, this number is what the DAT API
+     *     calls a connection qualifier, and not the TCP port of the same number
+     * @throws DatException {@code CONN_QUAL_IN_USE} if the port is in use, or {@code MODEL_NOT_SUPPORTED} if the
+     *     adapter lacks {@link org.jdapl.dat.Capability#HOST_ADDRESSING}
      */
     public Contact listen(int port) {
         MessengerOptions.inRange("the port", port, 0, MAX_PORT);
@@ -106,16 +129,18 @@ public final class Messenger implements AutoCloseable {
     }
 
     /**
-     * Adds a peer, or changes its contact. A change of contact fails the peer's pending sends. The name need not be the
-     * one that the peer gave itself. A contact has only one name: if it is already in the table, it is renamed, and the
-     * receives for the old name fail. This call sends nothing to a contact that starts with {@code ud://}.
+     * Adds a peer to the peer table, or changes a peer's contact. Changing the contact fails the pending sends to that
+     * peer. The name need not be the one that the peer gave itself. A contact can have only one name: if the contact is
+     * already in the table under another name, that peer is renamed, and the receives for its old name fail.
      *
-     * <p>If the contact is a host and a port, the messenger starts to look for the peer there, and does so again whenever
-     * it loses the peer. Meanwhile sends wait, for at most {@link MessengerOptions#peerTimeout}. The listener's
-     * {@link PeerListener#onLearnt} is called each time that the peer has been found.
+     * <p>If the contact starts with {@code ud://}, this call sends nothing. If the contact is a host and a port, the
+     * messenger starts to look for the peer there, and looks again whenever it loses the peer. Meanwhile sends wait,
+     * for at most {@link MessengerOptions#peerTimeout}. {@link PeerListener#onLearnt} is called each time that the peer
+     * has been found.
      *
-     * @throws DatException {@code INVALID_PARAMETER} if either the name or the contact is this messenger's own, but not
-     *     both, or {@code MODEL_NOT_SUPPORTED} for a host without {@link org.jdapl.dat.Capability#HOST_ADDRESSING}
+     * @throws DatException {@code INVALID_PARAMETER} if the name is this messenger's own but the contact is not, or the
+     *     other way round. {@code MODEL_NOT_SUPPORTED} if the contact is a host and a port, and the adapter lacks
+     *     {@link org.jdapl.dat.Capability#HOST_ADDRESSING}
      */
     public void setPeer(String peer, Contact contact) {
         boolean ownName = MessengerNames.checked(peer).equals(name);
@@ -126,7 +151,8 @@ public final class Messenger implements AutoCloseable {
         if (ownName != ownContact) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "cannot set " + peer + " to " + contact + ": this messenger is " + this);
+                    "cannot set the contact of the peer " + peer + " to " + contact + ": this messenger is " + this
+                            + ", and its own name and its own contact can only be used together");
         }
         if (!ownName && contact.hasHost()) {
             loop.ports.requireHosts();
@@ -137,8 +163,8 @@ public final class Messenger implements AutoCloseable {
     }
 
     /**
-     * Removes a peer, if it is in the table, and notifies it. Sends and pings to the peer fail, and so do receives that
-     * name it.
+     * Removes a peer from the peer table, if it is there, and notifies the peer. Pending sends and pings to the peer
+     * fail, and so do receives that name the peer.
      */
     public void removePeer(String peer) {
         Objects.requireNonNull(peer, "peer");
@@ -155,20 +181,26 @@ public final class Messenger implements AutoCloseable {
     }
 
     /**
-     * Returns the peer table, without this messenger. The call waits for this messenger's thread, so do not make it on
-     * another messenger's thread. It returns the table as it is, ahead of earlier calls, on this messenger's own
-     * thread, after an interrupt, and if a callback holds that thread up for five seconds.
+     * Returns a copy of the peer table, without this messenger. The call waits until this messenger has carried out the
+     * earlier calls, such as {@link #setPeer}. So do not make it in a callback of another messenger, which the wait
+     * would block.
+     *
+     * <p>In three cases the call returns the table as it is, which may not reflect the earlier calls yet: on this
+     * messenger's own thread, after an interrupt, and when a callback has blocked this messenger's thread for five
+     * seconds.
      */
     public Map<String, Contact> peers() {
         return query(loop.peers::snapshot);
     }
 
     /**
-     * Sends the bytes between the position and the limit of each buffer as one message. The call does not block, and
-     * does not change the buffers' positions. Do not modify the bytes until the future completes, which happens when
-     * the peer has the whole message. Cancelling the future does not stop the send. A send that fails as
-     * {@code TOO_MANY_SENDS} or {@code TOO_LARGE}, or because a buffer cannot be read, does not affect other sends. A
-     * buffer of a confined {@code Arena} is copied during the call.
+     * Sends one message, which consists of the bytes between the position and the limit of each buffer. The call does
+     * not block, and does not change the buffers' positions. The future completes when the peer's messenger has the
+     * whole message. Do not modify the bytes until then. Cancelling the future does not stop the send.
+     *
+     * <p>A send that fails with the reason {@code TOO_MANY_SENDS} or {@code TOO_LARGE}, or because a buffer cannot be
+     * read, does not affect other sends. A buffer of a confined {@code Arena} is copied during the call, because other
+     * threads cannot read it.
      *
      * @throws DatException {@code LENGTH_ERROR} if the message is longer than {@link #MAX_MESSAGE_SIZE}
      */
@@ -207,20 +239,21 @@ public final class Messenger implements AutoCloseable {
     }
 
     /**
-     * Receives the next message with a tag from any peer. Receives that match the same message are served in order.
+     * Receives the next message that has the given tag, from any peer. If several pending receives match a message, the
+     * oldest receive gets it.
      *
-     * <p>Cancelling the future, or letting it time out by {@link CompletableFuture#orTimeout}, loses no message. If the
-     * caller merely stops waiting, or puts the timeout on a dependent future, the receive stays posted and still takes
-     * a message.
+     * <p>To stop waiting without losing a message, cancel the returned future or call
+     * {@link CompletableFuture#orTimeout} on it. If only {@code get} times out, or the timeout is on a dependent
+     * future, the receive stays pending and still consumes a message.
      */
     public CompletableFuture<Message> receive(int tag) {
         return loop.callers.receive(null, tag);
     }
 
     /**
-     * Receives the next message with a tag from one peer. The receive fails if that peer is lost first. If the name is
-     * not in the table, for example because a learnt peer has left, the receive waits for a peer of that name to make
-     * contact.
+     * Receives the next message that has the given tag, from one peer. The receive fails if that peer is lost first. If
+     * the name is not in the peer table, for example because a learnt peer has left, the receive waits for a peer of
+     * that name to make contact.
      */
     public CompletableFuture<Message> receive(String peer, int tag) {
         return loop.callers.receive(MessengerNames.checked(peer), tag);
@@ -237,11 +270,14 @@ public final class Messenger implements AutoCloseable {
     }
 
     /**
-     * Calls a handler for each message with a tag from any peer, starting with those that have arrived already. The calls
-     * run on the executor, one at a time and in order. They may block, unless the executor runs them on the thread that
-     * submits them. Messages that wait for the handler count as unexpected, so a slow handler holds back its senders. What
-     * the handler throws is logged, and the subscription goes on. A receive that fits the tag competes with the subscription
-     * for each message.
+     * Calls a handler for each message that has the given tag, from any peer, starting with the messages that have
+     * arrived already. The calls run on the executor, one at a time and in order. The handler may block, unless the
+     * executor runs tasks directly on the thread that submits them. If the handler throws, the exception is logged and
+     * the subscription continues.
+     *
+     * <p>Messages that wait for the handler count as unexpected messages, so a slow handler eventually makes its
+     * senders wait. If a pending receive matches the same tag, each message goes either to that receive or to the
+     * handler.
      */
     public Subscription subscribe(int tag, Executor executor, Consumer<Message> handler) {
         TagSubscription subscription = new TagSubscription(
@@ -250,7 +286,10 @@ public final class Messenger implements AutoCloseable {
         return subscription;
     }
 
-    /** Measures the round-trip time to a peer. The peer's messenger answers however many messages are waiting. */
+    /**
+     * Measures the round-trip time to a peer. The peer's messenger answers by itself, even if messages to that peer are
+     * waiting.
+     */
     public CompletableFuture<Duration> ping(String peer, Duration timeout) {
         Objects.requireNonNull(peer, "peer");
         PendingPing ping = new PendingPing(
@@ -259,15 +298,21 @@ public final class Messenger implements AutoCloseable {
         return ping;
     }
 
-    /** Returns all counters, even after the messenger is closed. The call waits as {@link #peers} does. */
+    /**
+     * Returns all counters, even after the messenger is closed. The call waits for earlier calls, as {@link #peers}
+     * does.
+     */
     public Map<MessengerCounter, Long> counters() {
         return query(loop.counters::snapshot);
     }
 
     /**
-     * Closes this messenger and fails all pending operations, so wait for your sends first. The call notifies the peers
-     * and waits up to a second for their replies, unless it is made on a messenger's thread. After an interrupt,
-     * or five seconds in all, the call returns and the close goes on in the background. A second close does nothing.
+     * Closes this messenger and fails all pending operations, so wait for your sends first. A second close does
+     * nothing.
+     *
+     * <p>The call notifies the peers, and waits up to a second for their replies. It does not wait if it is made on the
+     * thread of any messenger, as in a callback. After an interrupt, or after five seconds in all, the call returns and
+     * the close continues in the background.
      */
     @Override
     public void close() {

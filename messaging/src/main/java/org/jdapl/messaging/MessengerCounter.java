@@ -1,14 +1,14 @@
 package org.jdapl.messaging;
 
-/** Something that a messenger counts. */
+/** The counters that {@link Messenger#counters} returns. */
 public enum MessengerCounter {
     /** Sends that succeeded. */
     MESSAGES_SENT,
     /** Messages that arrived whole, whether or not a receive has taken them. */
     MESSAGES_RECEIVED,
-    /** Announced messages that were refused for their length. */
+    /** Incoming messages that this messenger refused as too large. */
     MESSAGES_REFUSED,
-    /** The bytes now charged against {@link MessengerOptions#maxUnexpectedBytes}. This value can decrease. */
+    /** The bytes that currently count against {@link MessengerOptions#maxUnexpectedBytes}. This value can decrease. */
     UNEXPECTED_BYTES,
     /** Datagrams of every kind that were sent. */
     DATAGRAMS_SENT,
@@ -18,12 +18,15 @@ public enum MessengerCounter {
     DUPLICATES,
     /** Datagrams that were dropped because they were malformed, or of another protocol or version. */
     FOREIGN_DATAGRAMS,
-    /** Bytes that the device read directly from the application's buffers. */
+    /** Bytes that were sent without a copy, because the device read them directly from the application's buffers. */
     UNCOPIED_BYTES,
     /** Peers that were reported as lost. */
     PEERS_LOST,
     /** Unexpected messages that were dropped after {@link MessengerOptions#unexpectedTimeout}. */
     MESSAGES_EXPIRED,
-    /** The times that this messenger has held a peer back for {@link MessengerOptions#peerTimeout}. */
+    /**
+     * How often a peer's message has waited for {@link MessengerOptions#peerTimeout} because this messenger had no room
+     * for it. See {@link PeerListener#onHeldBack}.
+     */
     PEERS_HELD_BACK
 }

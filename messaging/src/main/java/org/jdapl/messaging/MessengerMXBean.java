@@ -19,16 +19,25 @@ public interface MessengerMXBean {
         /** Returns {@code IDLE}, {@code CONNECTING}, {@code CONNECTED} or {@code LOST}. */
         String getState();
 
-        /** Returns the peer's incarnation in its latest session, or 0 if it has had none. */
+        /**
+         * Returns the peer's latest known {@link Messenger#incarnation}, or 0 if the two messengers have not been in
+         * contact.
+         */
         long getIncarnation();
 
         /** Returns how many sends to the peer are pending. */
         int getPendingSends();
 
-        /** Tells whether this messenger holds the peer back, for lack of a receive and of room. */
+        /**
+         * Tells whether the peer's messages are waiting because this messenger has no matching receive and no room for
+         * more unexpected messages.
+         */
         boolean isHeldBack();
 
-        /** Tells whether the peer holds this messenger back. */
+        /**
+         * Tells whether this messenger's messages are waiting because the peer has no matching receive and no room for
+         * more unexpected messages.
+         */
         boolean isHoldingBack();
     }
 

@@ -35,8 +35,8 @@ final class MessengerNames {
         if (!isValid(name)) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "a messenger's name has 1 to " + MAX_BYTES
-                            + " bytes of UTF-8 and no control characters, unlike this one of " + name.length()
+                    "a messenger's name must have 1 to " + MAX_BYTES
+                            + " bytes of UTF-8 and no control characters; the given name has " + name.length()
                             + " characters");
         }
         return name;

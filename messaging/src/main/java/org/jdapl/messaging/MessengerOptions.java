@@ -31,7 +31,7 @@ public final class MessengerOptions {
         listener = builder.listener;
     }
 
-    /** Starts with the defaults. */
+    /** Returns a builder that starts with the default options. */
     public static Builder builder() {
         return new Builder();
     }
@@ -45,9 +45,12 @@ public final class MessengerOptions {
     }
 
     /**
-     * Returns the limit on unexpected messages: those that have arrived but match no receive. Each counts as its length
-     * plus 128 bytes. A message that does not fit waits at its sender, and so do that sender's later messages. To end
-     * a stall, the messenger may admit messages until they take twice the limit. The default is 16 MiB.
+     * Returns the limit in bytes on unexpected messages: those that have arrived but match no receive. All peers share
+     * the limit, and each message counts as its length plus 128 bytes. The default is 16 MiB.
+     *
+     * <p>A message that does not fit is <em>held back</em>: it waits at its sender, and so do all that sender's later
+     * messages, whatever their tags. To end a stall, as when a receive waits for one of those later messages, the
+     * messenger may accept unexpected messages up to twice the limit.
      */
     public long maxUnexpectedBytes() {
         return maxUnexpectedBytes;
@@ -58,7 +61,10 @@ public final class MessengerOptions {
         return maxPendingSends;
     }
 
-    /** Returns the size of the peer table at which unknown peers are rejected. The default is 65,536. */
+    /**
+     * Returns the size of the peer table at which the messenger starts to reject unknown peers that contact it. The
+     * default is 65,536.
+     */
     public int maxPeers() {
         return maxPeers;
     }
@@ -69,9 +75,9 @@ public final class MessengerOptions {
     }
 
     /**
-     * Returns how long a peer may be idle before the messenger asks whether it is alive, from 10 ms to a day. A dead peer is
-     * then lost after this time and {@link #peerTimeout}. By default there is no keep-alive, and the messenger asks only
-     * the peers that it waits for, and those whose contact is a host and a port.
+     * Returns how long a peer may be idle before the messenger checks that the peer is alive, from 10 ms to a day. A
+     * dead peer is then reported as lost after this time plus {@link #peerTimeout}. By default there is no keep-alive,
+     * and the messenger checks only the peers that it is waiting for, and those whose contact is a host and a port.
      */
     public Optional<Duration> keepAlive() {
         return Optional.ofNullable(keepAlive);
@@ -85,7 +91,9 @@ public final class MessengerOptions {
         return Optional.ofNullable(unexpectedTimeout);
     }
 
-    /** Returns the listener for lost and learnt peers. The default listener does nothing. */
+    /**
+     * Returns the listener that is called when a peer is learnt, lost or held back. The default listener does nothing.
+     */
     public PeerListener listener() {
         return listener;
     }
@@ -94,7 +102,10 @@ public final class MessengerOptions {
         return listener != NO_LISTENER;
     }
 
-    /** Collects options. A value that is out of range throws {@code INVALID_PARAMETER}. */
+    /**
+     * Builds {@link MessengerOptions}. For a value that is out of range, each method throws a {@link DatException} of
+     * the type {@code INVALID_PARAMETER}.
+     */
     public static final class Builder {
         private int maxMessageSize = 256 << 20;
         private long maxUnexpectedBytes = 16 << 20;

@@ -75,6 +75,8 @@ final class Peer {
         return failure(
                 MessagingException.Reason.TOO_LARGE,
                 "refused a message of " + length + " bytes: "
-                        + (length > limit ? "its maxMessageSize is " + limit : "its heap has no room"));
+                        + (length > limit
+                                ? "its maxMessageSize is " + limit
+                                : "its Java heap has no room for the message"));
     }
 }

@@ -144,7 +144,8 @@ final class PeerSearch {
                 MessagingException.Reason.PEER_UNREACHABLE,
                 "has not been found in " + TimeUnit.NANOSECONDS.toMillis(loop.now() - since) + " ms" + describe());
         if (!peer.lost) {
-            loop.log.warn("the messenger " + loop.openParams.name() + " goes on looking, but " + cause.getMessage());
+            loop.log.warn(
+                    "the messenger " + loop.openParams.name() + " keeps searching for a peer: " + cause.getMessage());
         }
         loop.peers.lose(peer, CloseReason.GAVE_UP, cause);
     }

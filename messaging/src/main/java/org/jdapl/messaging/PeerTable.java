@@ -107,7 +107,7 @@ final class PeerTable {
     void remove(String name) {
         Peer peer = byName.get(name);
         if (peer != null) {
-            MessagingException cause = peer.failure(Reason.PEER_REMOVED, "has been removed");
+            MessagingException cause = peer.failure(Reason.PEER_REMOVED, "has been removed by removePeer");
             unindex(peer);
             endSession(peer, CloseReason.REMOVED, cause);
             loop.matcher.fail(name, cause);
@@ -184,7 +184,7 @@ final class PeerTable {
             if (known != null) {
                 // A messenger has only one name, and the application has chosen this one.
                 unindex(known);
-                known.failWaiting(known.failure(Reason.PEER_REMOVED, "is now named " + peer.name));
+                known.failWaiting(known.failure(Reason.PEER_REMOVED, "has been renamed to " + peer.name));
                 peer.incarnation = known.incarnation;
                 peer.session = known.session;
                 onRenamed(peer, known.name);
@@ -244,7 +244,8 @@ final class PeerTable {
                         + " matches no receive, and unexpected messages take "
                         + loop.counters.get(MessengerCounter.UNEXPECTED_BYTES) + " of the "
                         + loop.options.maxUnexpectedBytes()
-                        + " bytes of maxUnexpectedBytes; receive or discard those, or set unexpectedTimeout");
+                        + " bytes of maxUnexpectedBytes; receive or discard the unexpected messages,"
+                        + " or set unexpectedTimeout");
         loop.counters.add(MessengerCounter.PEERS_HELD_BACK, 1);
         loop.log.warn(cause.getMessage());
         String name = peer.name;
@@ -326,7 +327,9 @@ final class PeerTable {
     private void replaceContact(Peer peer, Contact contact) {
         unindex(peer);
         endSession(
-                peer, CloseReason.REMOVED, peer.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
+                peer,
+                CloseReason.REMOVED,
+                peer.failure(Reason.PEER_REMOVED, "has been given the new contact " + contact));
     }
 
     private static void endSession(Peer peer, CloseReason closeReason, MessagingException cause) {
@@ -358,7 +361,7 @@ final class PeerTable {
 
     private MessagingException unknown(String name) {
         return new MessagingException(
-                Reason.UNKNOWN_PEER, ownName + " has no peer named " + name + "; give its contact to setPeer");
+                Reason.UNKNOWN_PEER, ownName + " has no peer named " + name + "; add the peer with setPeer");
     }
 
     private void notifyListener(Consumer<PeerListener> notification) {

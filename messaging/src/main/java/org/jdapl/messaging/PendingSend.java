@@ -73,7 +73,7 @@ final class PendingSend extends MessengerFuture<Void> {
         if (total > Messenger.MAX_MESSAGE_SIZE) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
-                    "a message has at most " + Messenger.MAX_MESSAGE_SIZE + " bytes, not " + total);
+                    "the message has " + total + " bytes, but the limit is " + Messenger.MAX_MESSAGE_SIZE);
         }
         length = (int) total;
         slices = count == buffers.length ? nonEmpty : Arrays.copyOf(nonEmpty, count);
@@ -122,7 +122,8 @@ final class PendingSend extends MessengerFuture<Void> {
         }
         // The JVM's own words for SIGBUS name no cause.
         String cause = fault instanceof InternalError
-                ? "it maps a file whose page is missing, as when the file is truncated or its device fails"
+                ? "the buffer maps a page of a file that cannot be loaded;"
+                        + " the file may have been truncated, or its device may have failed"
                 : fault.toString();
         return new MessagingException(
                 fault instanceof OutOfMemoryError

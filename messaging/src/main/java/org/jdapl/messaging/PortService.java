@@ -68,8 +68,10 @@ final class PortService {
         if (!knowsHosts) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "the entry " + adapter.name() + " lacks the capability HOST_ADDRESSING, so its messengers have no "
-                            + "ports; use an entry with scm or cma, or the contact that starts with ud://");
+                    "the entry " + adapter.name()
+                            + " lacks the capability HOST_ADDRESSING, so its messengers cannot use "
+                            + "host:port contacts; use an entry with scm or cma,"
+                            + " or the ud:// contact from Messenger.contact()");
         }
     }
 

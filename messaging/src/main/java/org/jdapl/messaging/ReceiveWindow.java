@@ -144,7 +144,7 @@ final class ReceiveWindow {
             return advance(false);
         }
         if (fragment != arrival.partial || (fragment && frame.length > arrival.length - filled)) {
-            session.abort("sent a frame that does not fit its message");
+            session.abort("has violated the protocol: it sent a frame that does not match the message being received");
             return false;
         }
         return fragment

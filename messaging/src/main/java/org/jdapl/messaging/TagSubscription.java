@@ -96,7 +96,7 @@ final class TagSubscription implements Subscription {
             executor.execute(this::handle);
         } catch (RuntimeException | Error e) {
             close();
-            LogQueue.add(System.Logger.Level.WARNING, this + " has ended, because its executor took no task", e);
+            LogQueue.add(System.Logger.Level.WARNING, this + " has ended, because its executor rejected a task", e);
         }
     }
 

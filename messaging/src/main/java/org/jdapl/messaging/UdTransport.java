@@ -232,7 +232,9 @@ final class UdTransport implements EventHandler {
         CompletionStatus status = event.status();
         // After a failure the endpoint flushes its queues and stays usable. Retransmission recovers the lost datagrams.
         if (status != CompletionStatus.SUCCESS && endpoint.state() == EndpointState.DISCONNECTED) {
-            throw new DatException(ReturnType.INVALID_STATE, "its endpoint is disconnected, after " + event);
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    "the messenger's datagram endpoint is disconnected after the event " + event);
         }
         if (event.operation() == Operation.SEND) {
             PendingSend message = event.cookie() < completed ? null : gathered[slot(event.cookie())];

@@ -96,7 +96,7 @@ public final class MessagingPortTest extends MessagingCase {
                 "the cause is known",
                 () -> result(worker.send("other", 1).handle((unused, failure) -> failure))
                         .getMessage()
-                        .contains("is no messenger"));
+                        .contains("is not a messenger"));
     }
 
     @Test
