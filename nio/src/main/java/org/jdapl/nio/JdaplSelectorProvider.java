@@ -14,10 +14,13 @@ import org.jdapl.internal.nio.boot.Engine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a program socket channels that start as TCP, and move to jdapl if the peer has it too. To install it, run with
- * {@code -Djava.nio.channels.spi.SelectorProvider=org.jdapl.nio.JdaplSelectorProvider}. Pipes and datagram channels are the JDK's own.
+ * Provides socket channels whose connections start as TCP, and move to shared memory or RDMA if the peer uses jdapl
+ * too. To install the provider, run the program with
+ * {@code -Djava.nio.channels.spi.SelectorProvider=org.jdapl.nio.JdaplSelectorProvider}. Pipes and datagram channels are
+ * the JDK's own.
  *
- * <p>An instance opens its adapters in the background when it first needs them, and keeps them until the process ends.
+ * <p>A provider opens its adapters (the shared-memory or RDMA devices) in the background when it first needs them, and
+ * keeps them open until the process ends.
  */
 public final class JdaplSelectorProvider extends SelectorProvider {
     private static @Nullable JdaplSelectorProvider forFactories;
@@ -25,15 +28,16 @@ public final class JdaplSelectorProvider extends SelectorProvider {
     final Engine engine;
 
     /**
-     * Reads the settings, and opens nothing.
+     * Creates a provider, and reads jdapl's settings from the system properties and the environment. No adapter is
+     * opened yet.
      *
-     * @throws RuntimeException if a setting is bad. The message names it
+     * @throws RuntimeException if a setting has an invalid value. The message names the setting
      */
     public JdaplSelectorProvider() {
         engine = Engine.load(this);
     }
 
-    /** Returns the counters, which show whether connections have moved. */
+    /** Returns the counters, which show whether connections have moved from TCP to jdapl. */
     public NioMXBean counters() {
         return engine.counters(NioMXBean.class);
     }

@@ -8,21 +8,30 @@ import java.util.Objects;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Makes sockets that start as TCP, and move to jdapl if the server has it too. It needs no flag. */
+/**
+ * Creates sockets whose connections start as TCP, and move to shared memory or RDMA if the server uses jdapl too. The
+ * factory works whether or not {@link JdaplSelectorProvider} is installed as the JVM's selector provider.
+ */
 public final class JdaplSocketFactory extends SocketFactory {
     private final JdaplSelectorProvider provider;
 
-    /** Uses the installed {@link JdaplSelectorProvider}, or else one that all factories share. */
+    /**
+     * Creates a factory that uses the installed {@link JdaplSelectorProvider}. If none is installed, all factories that
+     * are created this way share one provider.
+     */
     public JdaplSocketFactory() {
         this(JdaplSelectorProvider.forFactories());
     }
 
-    /** Uses a provider's adapters and counters. */
+    /** Creates a factory that uses the given provider's adapters and counters. */
     public JdaplSocketFactory(JdaplSelectorProvider provider) {
         this.provider = Objects.requireNonNull(provider, "provider");
     }
 
-    /** Returns a factory, for the libraries that call this method of a class which they are given by name. */
+    /**
+     * Returns a new factory. This method is for libraries that are configured with the name of a factory class, and
+     * call its static {@code getDefault}.
+     */
     public static SocketFactory getDefault() {
         return new JdaplSocketFactory();
     }

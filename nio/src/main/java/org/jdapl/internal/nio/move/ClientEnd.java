@@ -140,7 +140,7 @@ final class ClientEnd extends ConnectionEnd {
                     .connection(() -> "the connection to " + pair.server() + " stays on TCP: " + cause.getMessage());
         } else {
             why = Reason.FAILED;
-            context.report("cannot offer to move a connection: " + cause.getMessage());
+            context.report("cannot offer to move a TCP connection to jdapl: " + cause.getMessage());
         }
         known.refused(why);
         offerEnded(why);

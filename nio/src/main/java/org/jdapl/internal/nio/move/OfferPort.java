@@ -87,7 +87,8 @@ final class OfferPort {
             route.warmUp();
         } catch (DatException e) {
             inUse = true;
-            context.report("connections to the port " + number + " stay on TCP: " + e.getMessage());
+            context.report("connections to the port " + number
+                    + " stay on TCP, because jdapl cannot listen for offers to move them: " + e.getMessage());
         }
     }
 

@@ -108,7 +108,7 @@ final class Route {
             rollback.commit();
         } catch (RuntimeException | LinkageError e) {
             failed = true;
-            context.report("connections stay on TCP, because the entry " + entry + " cannot be used: "
+            context.report("connections stay on TCP, because the dat.conf entry " + entry + " cannot be used: "
                     + (e instanceof DatException ? e.getMessage() : FirstUse.describe(e)));
         }
     }
@@ -117,11 +117,13 @@ final class Route {
     private void requireSuitable(AdapterAttributes attributes) {
         String manager = attributes.providerName();
         if (remote && !manager.equals("CMA")) {
-            throw unsuitable(Setting.JDAPL_NIO_ENTRY + " must name an entry of cma, not of " + manager);
+            throw unsuitable(Setting.JDAPL_NIO_ENTRY
+                    + " must name an entry whose connection manager is cma, but this entry uses " + manager);
         }
         if (!remote && (attributes.supports(Capability.OTHER_HOSTS) || manager.equals("SCM"))) {
-            throw unsuitable(Setting.JDAPL_NIO_LOCAL_ENTRY + " must name an entry of mcm or ucm on scif0, not of "
-                    + manager + " on " + attributes.deviceName());
+            throw unsuitable(Setting.JDAPL_NIO_LOCAL_ENTRY
+                    + " must name an entry that uses mcm or ucm on the device scif0, but this entry uses " + manager
+                    + " on " + attributes.deviceName());
         }
     }
 

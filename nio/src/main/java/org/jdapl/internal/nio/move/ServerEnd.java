@@ -70,8 +70,10 @@ final class ServerEnd extends ConnectionEnd {
             offer.decline();
         } else if (!route.vouchesFor(offer.peer(), pair.client().getAddress())) {
             offer.decline();
-            context.report("an offer from " + offer.peer() + " named a TCP connection from another address, "
-                    + IpAddresses.text(pair.client().getAddress()) + "; TCP must use the interface of the cma entry");
+            context.report("declined an offer from " + offer.peer()
+                    + " to move a TCP connection, because that connection comes from another address, "
+                    + IpAddresses.text(pair.client().getAddress())
+                    + "; the client's TCP connection must use the network interface of its cma entry");
             settle(Reason.UNTRUSTED);
         } else {
             taken = true;
@@ -89,7 +91,7 @@ final class ServerEnd extends ConnectionEnd {
 
     private void failed(Throwable cause) {
         if (cause instanceof DatException) {
-            context.report("cannot accept an offer to move a connection: " + cause.getMessage());
+            context.report("cannot accept a client's offer to move a TCP connection to jdapl: " + cause.getMessage());
         }
         settle(Reason.FAILED);
     }

@@ -57,7 +57,7 @@ record Subnet(InetAddress network, int prefixBits) {
             throw new BadValueException(
                     typed,
                     "a list of subnets without " + Values.quoted(typed)
-                            + ", since a link-local IPv6 address does not tell which host has it");
+                            + ", because a link-local IPv6 address does not identify a host");
         }
         return new Subnet(IpAddresses.of(masked(address, length), 0), length);
     }
@@ -86,6 +86,7 @@ record Subnet(InetAddress network, int prefixBits) {
     private static BadValueException malformed(String typed) {
         return new BadValueException(
                 typed,
-                "a list of subnets such as 192.0.2.0/24 or 2001:db8::/64, which " + Values.quoted(typed) + " is not");
+                "a list of subnets such as 192.0.2.0/24 or 2001:db8::/64; " + Values.quoted(typed)
+                        + " is not a subnet");
     }
 }

@@ -170,7 +170,8 @@ final class NioKey extends AbstractSelectionKey {
             throw new CancelledKeyException();
         }
         if ((operations & ~channel.validOps()) != 0) {
-            throw new IllegalArgumentException("the channel does not support the operations " + operations);
+            throw new IllegalArgumentException("the interest set " + operations
+                    + " has operations that the channel does not support; its validOps() is " + channel.validOps());
         }
     }
 

@@ -122,7 +122,8 @@ final class Handover {
     private void peerSwitched(long count) {
         boolean valid = input.switchTo(receiver, count);
         if (!valid) {
-            connection.violation("it has switched after " + count + " bytes, but more than that have come by TCP");
+            connection.violation("it claims to have left TCP after " + count
+                    + " bytes, but more bytes than that have arrived over TCP");
         } else if (server) {
             // If this fails the client is gone, and the ring still has its last bytes.
             stream.switchOutput(connection);
