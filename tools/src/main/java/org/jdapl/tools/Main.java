@@ -34,7 +34,22 @@ import picocli.CommandLine.Spec;
 /** The entry point of the {@code jdapl} command. */
 @Command(
         name = "jdapl",
-        description = "Tests, measures and inspects DAT (uDAPL 2.0) adapters.",
+        description = {
+            "Tests, measures and inspects RDMA (remote direct memory access) adapters through DAT, the"
+                    + " Direct Access Transport API (uDAPL 2.0). The commands dapltest and dtest* are ports of the"
+                    + " test programs of C DAPL, the C implementation of DAT, and can run against those programs.",
+            ""
+        },
+        footer = {
+            "",
+            "'jdapl COMMAND --help' describes a command. The exit status is 0 for success, 1 for a"
+                    + " failure, and 2 for a wrong command line.",
+            "",
+            "Start with these commands, which need no RDMA card:",
+            "  jdapl doctor          # check this machine",
+            "  jdapl info            # list the adapters that can be opened",
+            "  jdapl dtest --pair    # move data between two local processes"
+        },
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             DapltestCommand.class,

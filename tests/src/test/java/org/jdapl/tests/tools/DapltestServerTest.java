@@ -44,7 +44,7 @@ public final class DapltestServerTest {
         {TRANSACTION, -16, 5, "the client has version 5 of dapltest's protocol, not 6"},
         {TRANSACTION, -16, 0x0600_0000, "the client is not little-endian"},
         {TRANSACTION, -12, 0, "the client is not little-endian"},
-        {TRANSACTION, -8, 3, "the test 3 is unknown"},
+        {TRANSACTION, -8, 3, "the client asks for test type 3, which is unknown"},
         {TRANSACTION, 264, 0, "the iterations (-i) must be from 1 to 4294967295, not 0"},
         {TRANSACTION, 268, 0, "the threads (-t) must be from 1 to 1024, not 0"},
         {TRANSACTION, 268, -1, "the threads (-t) must be from 1 to 1024, not 4294967295"},
@@ -143,11 +143,12 @@ public final class DapltestServerTest {
                     .getInt(8));
             assertPasses(server, DapltestLines.QUIT);
             server.succeeds();
-            assertContains(server.err(), "in vain for a write of the client");
-            assertContains(server.err(), "in vain for Client_Info");
-            assertContains(server.err(), "in vain for the client to open a data connection; it has opened 0 of 200");
+            assertContains(server.err(), "waiting for an RDMA write from the client");
+            assertContains(server.err(), "waiting for Client_Info");
+            assertContains(server.err(), "waiting for the client to open a data connection; it has opened 0 of 200");
             assertContains(
-                    server.err(), "waited 2 s (--timeout), and 0.02 s for transfers, in vain for the client's end");
+                    server.err(),
+                    "timed out after 2 s (--timeout), plus 0.02 s for transfers, waiting for the client's final message");
             mute.control.awaitEnd(EventType.DISCONNECTED);
         }
     }
@@ -197,7 +198,7 @@ public final class DapltestServerTest {
             assertEquals(first.ask(RawClient.withEndpoints(1024)).getInt(0), 6);
             assertEquals(second.ask(RawClient.withEndpoints(1024)).getInt(0), 6);
             try (ToolThread third = client(server, GOOD)) {
-                third.failsWith("other clients have 2048 of 2048");
+                third.failsWith("other clients are using 2048 of the server's 2048");
             }
             assertPasses(server, DapltestLines.QUIT);
             server.awaitOutput(Pattern.compile("waiting for the end of 2 client"));
@@ -213,11 +214,11 @@ public final class DapltestServerTest {
             }
             RawClient.connect(crowd, qualifierOf(server));
             try (ToolThread rejected = client(server, GOOD + " --timeout 1")) {
-                rejected.failsWith("it may have too many clients");
+                rejected.failsWith("the server may have too many clients");
             }
             assertEquals(
                     server.err(),
-                    "jdapl dapltest: the server has 64 clients, and rejects others until one has ended\n");
+                    "jdapl dapltest: the server has 64 clients, which is its limit, and rejects others until one has ended\n");
             crowd.endpoint().close();
             assertPasses(server, GOOD);
         }
@@ -232,10 +233,10 @@ public final class DapltestServerTest {
                         .getInt(8));
                 try (ToolThread refused = client(server, large)) {
                     refused.failsWith("the server refuses the test: the test needs 614400 bytes of buffers,"
-                            + " but other clients leave only 434176 of --max-memory");
+                            + " but other clients leave only 434176 bytes of the server's --max-memory");
                 }
             }
-            awaitError(server, "the data connection ended before the client's end");
+            awaitError(server, "the data connection ended before the client's final message");
             assertPasses(server, large);
         }
     }

@@ -169,7 +169,7 @@ public final class DapltestTest {
             server.receive(8192, 0);
             server.receive(8192, 1);
             server.accept();
-            client.failsWith("waited 1 s (--timeout) in vain for the server's answer");
+            client.failsWith("timed out after 1 s (--timeout) waiting for the server's answer");
         }
     }
 
@@ -222,8 +222,8 @@ public final class DapltestTest {
             assertContains(pair.out(), "Total RDMA Read  :       8.19 MB");
             assertEquals(
                     pair.err(),
-                    "jdapl dapltest: ofa-v2-ib0 is absent, so the entry is " + ENTRY
-                            + " (shared memory); -D names another\n");
+                    "jdapl dapltest: ofa-v2-ib0 or its device is absent, so this run uses " + ENTRY
+                            + " (shared memory); use -D to choose another entry\n");
         }
     }
 

@@ -49,8 +49,8 @@ public final class DoctorConditionsTest {
         try (Scratch scratch = new Scratch();
                 Tool doctor = withProvider(scratch, "doctor --timeout 15", "crash", "hang")) {
             doctor.fails();
-            assertContains(doctor.out(), "crash: opening it: the server's JVM ended with status 77");
-            assertContains(doctor.out(), "hang: opening it: not done after 15 s");
+            assertContains(doctor.out(), "crash: opening the entry: the server's JVM ended with status 77");
+            assertContains(doctor.out(), "hang: opening the entry: timed out after 15 s");
             assertContains(doctor.out(), "scif: connected");
         }
     }
@@ -155,7 +155,7 @@ public final class DoctorConditionsTest {
         try (Tool doctor = new Tool("doctor -P ofa-v2-scif0-m", "--limit-modules=java.se")) {
             doctor.fails();
             assertTrue(
-                    doctor.out().matches("(?s).*PROBLEM  ofa-v2-scif0-m: opening it: [^\n]*jdk.unsupported.*"),
+                    doctor.out().matches("(?s).*PROBLEM  ofa-v2-scif0-m: opening the entry: [^\n]*jdk.unsupported.*"),
                     doctor.out());
         }
     }

@@ -46,7 +46,7 @@ public final class DoctorTest {
         assertContains(doctor(HIDE_LIBRARIES, 0, List.of()), MOVED);
         assertContains(
                 doctor(HIDE_LIBRARIES, 1, List.of("-P", "verbs")),
-                "verbs: opening it: cannot load libibverbs.so.1; install the packages libibverbs1");
+                "verbs: opening the entry: cannot load libibverbs.so.1; install the packages libibverbs1");
     }
 
     @DataProvider
@@ -65,7 +65,7 @@ public final class DoctorTest {
             String report = doctor(setUp, 1, List.of("-P", "scif"), temporary);
             assertContains(report, "PROBLEM  JNR-FFI's stub: " + directory + " " + cause);
             assertTrue(
-                    report.matches("(?s).*scif: opening it: [^\n]*" + Pattern.quote(directory.toString())
+                    report.matches("(?s).*scif: opening the entry: [^\n]*" + Pattern.quote(directory.toString())
                             + "[^\n]*jffi.extract.dir.*"),
                     report);
             Matcher fix = Pattern.compile("give java (\\S+)").matcher(report);

@@ -93,7 +93,7 @@ public final class DtestcmTest {
     public void differentKindsOfEndpointFailOnBothSides() {
         try (ToolThread server = new ToolThread("dtestcm -c 1" + ANYWHERE);
                 ToolThread client = clientOf(server, "-c 1 -u")) {
-            server.failsWith("the client has DATAGRAM endpoints, and this side RELIABLE");
+            server.failsWith("the client has DATAGRAM endpoints, but the server has RELIABLE");
             client.failsWith("cannot connect: PEER_REJECTED");
         }
     }

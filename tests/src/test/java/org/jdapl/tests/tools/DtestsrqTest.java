@@ -103,7 +103,8 @@ public final class DtestsrqTest {
                 ToolThread client = clientOf(server, "-u -b 1000000")) {
             client.succeeds();
             server.succeeds();
-            assertContains(client.err(), "so -b is " + adapter.attributes().mtu() + "\n");
+            assertContains(
+                    client.err(), "so -b is lowered to " + adapter.attributes().mtu() + "\n");
         }
     }
 
@@ -112,7 +113,7 @@ public final class DtestsrqTest {
         return new Object[][] {
             {"-b 64", "-b 32", "the same -b"},
             {"-b 32", "-b 64", "the same -b"},
-            {"-u", "", "the client has RELIABLE endpoints, and this side DATAGRAM"},
+            {"-u", "", "the client has RELIABLE endpoints, but the server has DATAGRAM"},
             {"-t 3", "-t 4 --timeout 1", "the same -B and -t"},
         };
     }
@@ -158,7 +159,7 @@ public final class DtestsrqTest {
             {"-b 0", "-b must be at least 1"},
             {"-S some", "'some' is not a switch"},
             {"--timeout 0", "--timeout must be above 0"},
-            {"-q 5", "-q and -l need each other"},
+            {"-q 5", "-q and -l must be given together"},
             {"-q five -l 1", "'five' is not a whole number"},
             {"-q 5 -l 0x10000", "-l must be at most 65535"},
             {"--pair -q 5 -l 1", "takes no -q"},

@@ -52,7 +52,7 @@ public final class DtestxPeerTest {
     @DataProvider
     public Object[][] wrongWrites() {
         return new Object[][] {
-            {ServerKind.C, "Server data", 0x1110, "wrong data in the immediate: 0x1110, not 0x1111"},
+            {ServerKind.C, "Server data", 0x1110, "wrong data in the immediate value: 0x1110, not 0x1111"},
             {ServerKind.C, "Server date", 0x1111, "wrong data in the peer's RDMA write: byte 10 is"},
             {ServerKind.JDAPL, "Server data", 0x1111, "wrong data in the peer's RDMA write: byte 12 is"},
         };
@@ -72,7 +72,7 @@ public final class DtestxPeerTest {
         try (Server server = new Server("", ServerKind.C)) {
             server.write("Server data", 0x1111);
             // The scripted server never sets its word, which keeps the start of the client's text.
-            assertContains(server.client.fails(), "wrong data in what a COMPARE_AND_SWAP fetched: 0x");
+            assertContains(server.client.fails(), "wrong data in the value that a COMPARE_AND_SWAP fetched: 0x");
         }
     }
 
@@ -83,7 +83,8 @@ public final class DtestxPeerTest {
             completes(server.receives);
             server.target.putLong(0, 0x12345);
             server.endpoint.postCompareAndSwap(server.source, 0, server.clientTarget, 0, 0x54321, 0x6789a, 0);
-            assertContains(server.client.fails(), "the word after the peer's COMPARE_AND_SWAP: 0x6789a, not 0x54321");
+            assertContains(
+                    server.client.fails(), "the target word after the peer's COMPARE_AND_SWAP: 0x6789a, not 0x54321");
         }
     }
 
@@ -105,7 +106,7 @@ public final class DtestxPeerTest {
                     Integer.parseInt(server.place().group(1)))) {
                 assertEquals(client.getInputStream().readNBytes(RECORD_BYTES).length, RECORD_BYTES);
             }
-            assertContains(server.fails(), "the peer hung up");
+            assertContains(server.fails(), "the peer closed the TCP connection");
         }
     }
 

@@ -125,7 +125,7 @@ public final class DtestxTest {
         try (ToolThread first = new ToolThread("dtestx" + ANYWHERE);
                 ToolThread second = new ToolThread(
                         "dtestx --port 0 --qualifier " + first.place().group(2))) {
-            assertContains(second.fails(), "--qualifier sets another");
+            assertContains(second.fails(), "choose another qualifier with --qualifier");
         }
     }
 

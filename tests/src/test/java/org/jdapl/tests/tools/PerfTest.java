@@ -79,7 +79,7 @@ public final class PerfTest {
                             .map(line -> number(line, "heap_bytes_per_op") < 1)
                             .toList(),
                     List.of(true, true));
-            Tool.assertContains(misses.fails(), "would measure misses");
+            Tool.assertContains(misses.fails(), "would measure cache misses");
         }
     }
 

@@ -67,7 +67,7 @@ public final class ProxyConfTest {
                 "max_clients 4",
                 ":2: max_clients is given again, and replaces the value on line 1"
             },
-            {"socket_group rdma", "socket_group rdma", "unless socket_mode lets the group write"},
+            {"socket_group rdma", "socket_group rdma", "because socket_mode gives the group no write permission"},
             {"socket_path \"/run/a #b\" # c", "socket_path /run/a #b", "no effect, since JDAPL_PROXY_SOCKET is set"},
             {"socket_path ~/p.sock", "socket_path " + Path.of(System.getenv("HOME"), "p.sock"), "JDAPL_PROXY_SOCKET"},
         };
@@ -108,7 +108,7 @@ public final class ProxyConfTest {
                 ToolThread run = check(rig)) {
             Tool.assertContains(run.succeeds(), "mcm_depth 400\n");
             Tool.assertContains(run.err(), "no effect here: mcm_affinity, buffer_pool_mb\n");
-            Tool.assertContains(run.err(), "the nearest is socket_mode\n");
+            Tool.assertContains(run.err(), "the most similar name is socket_mode\n");
             assertEquals(run.err().lines().count(), 2);
         }
     }
@@ -118,7 +118,7 @@ public final class ProxyConfTest {
         try (ProxyRig rig = new ProxyRig("bufer_pool_mb 64");
                 ToolThread run = check(rig)) {
             run.succeeds();
-            Tool.assertContains(run.err(), "the nearest is buffer_pool_mb, which has no effect here\n");
+            Tool.assertContains(run.err(), "the most similar name is buffer_pool_mb, which has no effect here\n");
         }
     }
 

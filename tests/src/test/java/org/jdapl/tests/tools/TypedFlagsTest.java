@@ -16,7 +16,7 @@ public final class TypedFlagsTest {
     @DataProvider
     public Object[][] notes() {
         return new Object[][] {
-            {"dtest -b 64 -b 1K", "-b is given 2 times, and the last counts: 1K"},
+            {"dtest -b 64 -b 1K", "-b is given 2 times; the last value is used: 1K"},
             {"dtest -c -p", "-p has no effect with -c"},
             {"dtest -u -w -W", "-u, -w have no effect with -W or -D"},
             {"dtest -S 5 -W", "-W and -D reset -S to 1, as in C; put -S after them"},
@@ -26,8 +26,8 @@ public final class TypedFlagsTest {
             {"dtestx -m", "-m has no effect without -u or -U"},
             {"dtestx -q -b 1K", "-b has no effect with -q"},
             {"dtestcm -c 5 -b 7", "-b is capped at -c, which is 5"},
-            {"dtestcm -p 7 --qualifier 8", "-p and --qualifier are the same, and the last counts: 8"},
-            {"dtestsrq -b 4", "a message holds at least its header, so -b is 12"},
+            {"dtestcm -p 7 --qualifier 8", "-p and --qualifier are the same option; the last value is used: 8"},
+            {"dtestsrq -b 4", "a message must hold this test's header, so -b is raised to 12"},
             {"dtestsrq -q 5 -l 1 -h localhost", "-h has no effect with the server's address"},
             {
                 "perf --test SEND_BW --json",
@@ -76,7 +76,7 @@ public final class TypedFlagsTest {
     public void aPairNamesAFlagOnce() throws IOException {
         try (Tool pair = new Tool("dtest --pair -b 64 -b 1K -B 10")) {
             pair.succeeds();
-            assertEquals(pair.err(), "jdapl dtest: -b is given 2 times, and the last counts: 1K\n");
+            assertEquals(pair.err(), "jdapl dtest: -b is given 2 times; the last value is used: 1K\n");
         }
     }
 }

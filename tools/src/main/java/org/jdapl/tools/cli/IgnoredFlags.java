@@ -36,7 +36,7 @@ public final class IgnoredFlags {
             if (option.arity().min() > 0 && Set.copyOf(values).size() > 1) {
                 note(
                         parsed.commandSpec(),
-                        option.longestName() + " is given " + values.size() + " times, and the last counts: "
+                        option.longestName() + " is given " + values.size() + " times; the last value is used: "
                                 + values.get(values.size() - 1));
             }
         }

@@ -19,7 +19,8 @@ public final class InputFiles {
         // A FileInputStream's own readNBytes seeks, which a pipe refuses.
         byte[] content = new BufferedInputStream(in).readNBytes(MAX_BYTES + 1);
         if (content.length > MAX_BYTES) {
-            throw new CommandException(name + " is longer than " + MAX_BYTES + " bytes, and so is no " + kind);
+            throw new CommandException(
+                    name + " is longer than " + MAX_BYTES + " bytes, which is the limit for any " + kind);
         }
         return content;
     }

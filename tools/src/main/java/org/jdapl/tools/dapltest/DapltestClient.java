@@ -78,7 +78,9 @@ final class DapltestClient {
                 if (!rejected || System.nanoTime() - start > retryNanos) {
                     throw new CommandException("cannot connect to a dapltest server at " + flags.server()
                             + ", qualifier " + flags.qualifier() + ": " + Text.describe(outcome)
-                            + (outcome.type() == EventType.PEER_REJECTED ? "; it may have too many clients" : ""));
+                            + (outcome.type() == EventType.PEER_REJECTED
+                                    ? "; the server may have too many clients"
+                                    : ""));
                 }
             }
             Thread.sleep(RETRY_PAUSE.toMillis());

@@ -11,6 +11,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.dapltest.run.DapltestOutput;
 import org.jdapl.tools.dapltest.run.TestSide;
 import org.jdapl.tools.dapltest.server.DapltestServer;
@@ -31,15 +32,44 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         abbreviateSynopsis = true,
         preprocessor = DapltestArguments.class,
-        description = "Tests a fabric with many threads, endpoints and mixed operations. The peer may be C's dapltest.",
+        description = {
+            "Tests an RDMA network with many threads, connections and mixed operations.",
+            "",
+            "Start one server, and run any number of clients against it. Each client chooses its own"
+                    + " test with -T. Either side may be C DAPL's dapltest. An option marked T, P, Q or L applies"
+                    + " only to those tests.",
+            ""
+        },
         footer = {
             "",
+            "The transaction test (T) takes up to 100 operations, each of this form:",
+            "  client|server SR|RW|RR [SEGMENT_SIZE [SEGMENTS]] [-f]",
+            "The first word is the side that posts the operation. SR is a send, RW an RDMA write and RR"
+                    + " an RDMA read. A segment is one piece of the local buffer; the default is one segment of"
+                    + " 4096 bytes. The list needs a 'client SR' and a 'server SR', which keep the two sides in"
+                    + " step; -V adds both. With -f on a 'client SR' and on a later 'server SR', the client takes"
+                    + " the completion of its send only after the server's message has arrived.",
+            "",
+            "The performance test (P) takes one operation, which the client posts:",
+            "  RW|RR [SEGMENT_SIZE [SEGMENTS]]",
+            "",
+            "The limit test (L) takes the limits to find (default: all):",
+            "  limit_ia   open adapters           limit_rsp       reserved service points",
+            "  limit_pz   protection zones        limit_psp       public service points",
+            "  limit_cno  notification objects    limit_lmr       memory regions",
+            "  limit_evd  event dispatchers       limit_rpost     receives on one endpoint",
+            "  limit_ep   endpoints               limit_size_lmr  size of a memory region",
+            "",
+            HelpText.ENTRY,
+            "",
+            HelpText.VALUES,
+            "",
             "Examples:",
-            "  jdapl dapltest --pair",
-            "  jdapl dapltest -T S",
+            "  jdapl dapltest --pair                     # a sample transaction test",
+            "  jdapl dapltest -T S                       # a server for the next lines",
             "  jdapl dapltest -T T -s localhost -t 2 -w 4 -V client RW 4096 2 server RR",
-            "  jdapl dapltest -T P -s localhost RW 64K",
-            "  jdapl dapltest -T Q -s localhost"
+            "  jdapl dapltest -T P -s localhost RW 64K   # time RDMA writes of 64 KiB",
+            "  jdapl dapltest -T Q -s localhost          # stop the server"
         })
 public final class DapltestCommand implements Callable<Integer> {
     private static final String LIMIT_RULE = "*".repeat(70);
@@ -153,8 +183,8 @@ public final class DapltestCommand implements Callable<Integer> {
                 throw e;
             }
             if (!pair.isPairedServer()) {
-                output.note(DapltestOptions.C_ENTRY + " is absent, so the entry is " + RoleOptions.DEFAULT_ENTRY
-                        + " (shared memory); -D names another");
+                output.note(DapltestOptions.C_ENTRY + " or its device is absent, so this run uses "
+                        + RoleOptions.DEFAULT_ENTRY + " (shared memory); use -D to choose another entry");
             }
             adapter = registry.open(RoleOptions.DEFAULT_ENTRY);
         }

@@ -56,23 +56,37 @@ final class DapltestOptions {
             order = 0,
             paramLabel = "TEST",
             converter = FirstLetter.class,
-            description = "S: be the server (the default). T: transaction test. P: performance test."
-                    + " Q: stop the server. L: limit test, which needs no server.")
+            description = {
+                "S: be the server (the default).",
+                "T: transaction test, which repeats a list of operations.",
+                "P: performance test, which times RDMA writes or reads.",
+                "Q: stop the server once its running tests have ended.",
+                "L: limit test, which counts the objects that an adapter can create. This test needs" + " no server."
+            })
     Test test = Test.S;
 
-    @Option(names = "-f", order = 2, paramLabel = "FILE", description = "Take arguments from a script file.")
+    @Option(
+            names = "-f",
+            order = 2,
+            paramLabel = "FILE",
+            description = "Read arguments from a script file, in which # starts a comment.")
     private @Nullable String unreadScript;
 
     @Option(
             names = "-D",
             order = 3,
             paramLabel = "NAME",
-            description =
-                    "The dat.conf entry (default: " + C_ENTRY + ", or without it " + RoleOptions.DEFAULT_ENTRY + ").")
+            description = "The dat.conf entry to open (default: " + C_ENTRY + ", or " + RoleOptions.DEFAULT_ENTRY
+                    + " if that entry or its device is absent).")
     @Nullable
     String entry;
 
-    @Option(names = "-s", order = 4, paramLabel = "HOST", description = "T, P, Q: the server's host.")
+    @Option(
+            names = "-s",
+            order = 4,
+            paramLabel = "HOST",
+            description = "T, P, Q: the server's host. HOST:N also sets -n. For a ucm or mcm entry on an RDMA"
+                    + " card, give the Local Address that the server prints.")
     @Nullable
     HostPort server;
 
@@ -80,7 +94,8 @@ final class DapltestOptions {
             names = {"-n", "--qualifier"},
             order = 5,
             paramLabel = "N",
-            description = "The server's connection qualifier (default: " + DEFAULT_QUALIFIER + "; 0: any free one).")
+            description = "The server's connection qualifier, which is DAT's port number (default: " + DEFAULT_QUALIFIER
+                    + "). With 0, the server picks a free qualifier and prints it.")
     @Nullable
     Integer qualifier;
 
@@ -88,58 +103,69 @@ final class DapltestOptions {
             names = "-i",
             order = 6,
             paramLabel = "N",
-            description = "T, P: iterations (default: " + DEFAULT_COUNT + ").")
+            description = "T, P: how many times to repeat the operations (default: " + DEFAULT_COUNT + ").")
     private long iterations = DEFAULT_COUNT;
 
-    @Option(names = "-t", order = 7, paramLabel = "N", description = "T: threads (default: 1).")
+    @Option(names = "-t", order = 7, paramLabel = "N", description = "T: the number of threads (default: 1).")
     private int threads = 1;
 
     @Option(
             names = "-w",
             order = 8,
             paramLabel = "N",
-            description = "T: endpoints of each thread. L: adapters to spread the objects over. (Default: 1.)")
+            description = {
+                "T: the number of connections of each thread (default: 1).",
+                "L: the number of open adapters to spread the objects over (default: 1)."
+            })
     int width = 1;
 
-    @Option(names = "-V", order = 9, description = "T: check the data.")
+    @Option(names = "-V", order = 9, description = "T: check every byte of every listed operation.")
     private boolean validates;
 
     @Option(names = "-P", order = 10, description = "T: poll for completions instead of waiting.")
     private boolean polling;
 
-    @Option(names = "-r", order = 11, description = "T: the server listens by reserved service points.")
+    @Option(
+            names = "-r",
+            order = 11,
+            description = "T: make the server listen with reserved service points, each of which accepts one"
+                    + " connection on a given endpoint.")
     private boolean reserved;
 
     @Option(
             names = "-m",
             order = 12,
             paramLabel = "b|p|N",
-            description = "P: block (the default) or poll. L: stop at N objects (default: " + DEFAULT_COUNT + ").")
+            description = {
+                "P: b (the default) blocks for completions while bandwidth is measured, and p polls.",
+                "L: stop at N objects (default: " + DEFAULT_COUNT + ")."
+            })
     private @Nullable String modeOrMaximum;
 
     @Option(
             names = "-p",
             order = 13,
             paramLabel = "N",
-            description = "P: operations in flight (default: as many as the adapter takes).")
+            description = "P: the most operations in flight at a time (default: the adapter's limit).")
     private long pipeline = PerformanceRequest.ANY_PIPELINE;
 
     @Option(
             names = "-R",
             order = 14,
             paramLabel = "QOS",
-            description = "The quality of service: BE (the default), HT, LL, EC or PM. It has no effect.")
+            description = "The quality of service: BE (the default), HT, LL, EC or PM. This option exists for"
+                    + " compatibility with C; every connection is best effort (BE).")
     private String quality = "BE";
 
-    @Option(names = "-d", order = 15, description = "Trace each step.")
+    @Option(names = "-d", order = 15, description = "Print each step.")
     boolean debug;
 
     @Option(
             names = "--timeout",
             order = 16,
             paramLabel = "SECONDS",
-            description = "How long the peer may be silent, beyond the time of its transfers (default: "
-                    + DEFAULT_TIMEOUT_SECONDS + ").")
+            description = "Fail if the other side is silent for this long, plus an allowance for its transfers"
+                    + " (default: " + DEFAULT_TIMEOUT_SECONDS + ").")
     Duration timeout = Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS);
 
     @Option(
@@ -147,21 +173,20 @@ final class DapltestOptions {
             order = 17,
             paramLabel = "SIZE",
             converter = Converters.LargeSize.class,
-            description = "The most bytes of buffers (default: the JVM's largest heap).")
+            description = "The most memory to use for buffers; on a server, for all clients together (default:"
+                    + " the JVM's maximum heap size).")
     long maxMemory = Runtime.getRuntime().maxMemory();
 
     @Parameters(
             paramLabel = "OPERATION",
-            description =
-                    "T: up to 100 of 'client|server SR|RW|RR [SEGMENT_SIZE [SEGMENTS]] [-f]'."
-                            + " P: one 'RW|RR [SEGMENT_SIZE [SEGMENTS]]'. L: the limits to find, such as limit_ep (default: all).")
+            description = "T, P: the operations to run. L: the limits to find. See below.")
     private List<String> words = new ArrayList<>();
 
     /** Rejects what is wrong for every test, and what this test does not take. */
     void validate() {
         if (test == Test.F) {
-            throw usageError("-T F is not offered, because it tests DAT's C binding, with null handles and the like;"
-                    + " 'jdapl doctor' checks this machine");
+            throw usageError("-T F is not supported, because it tests DAT's C binding, for example with null handles;"
+                    + " to check this machine, run 'jdapl doctor'");
         }
         if (unreadScript != null) {
             throw usageError("-f takes one script file, and a script file cannot name another");
@@ -171,18 +196,19 @@ final class DapltestOptions {
             if (!tests.contains(test.name())) {
                 throw usageError(option.longestName() + " is for -T " + String.join(" or ", tests.split("", 0))
                         + ", and not for -T " + test + (IgnoredFlags.isGiven(command, "-T") ? "" : ", the default")
-                        + (option.longestName().equals("-P") ? "; -D names the entry" : ""));
+                        + (option.longestName().equals("-P") ? "; in dapltest, -D names the entry" : ""));
             }
         }
         if ((test == Test.S || test == Test.Q) && !words.isEmpty()) {
-            throw usageError("-T " + test + " takes no operations, but has " + Values.quoted(words.get(0)));
+            throw usageError("-T " + test + " takes no operations, but was given " + Values.quoted(words.get(0)));
         }
         ErrorReport.requirePositive(command, "--timeout", timeout);
         ErrorReport.requireRange(command, "--max-memory", maxMemory, 1, Long.MAX_VALUE);
         ErrorReport.requireRange(command, "-t", threads, 1, TestRequest.MAX_CONNECTIONS);
         ErrorReport.requireRange(command, "-w", width, 1, TestRequest.MAX_CONNECTIONS);
         if (!QUALITIES.containsKey(qualityName())) {
-            IgnoredFlags.note(command, "-R " + Values.quoted(quality) + " is unknown, and means BE as in C");
+            IgnoredFlags.note(
+                    command, "-R " + Values.quoted(quality) + " is unknown, so BE (best effort) is used, as in C");
         } else if (quality() != 0) {
             IgnoredFlags.note(command, "-R has no effect, since every connection is best effort");
         }
@@ -228,7 +254,9 @@ final class DapltestOptions {
             throw usageError("-T T needs operations, such as 'client SR server SR'");
         }
         if (transfers.isEmpty()) {
-            IgnoredFlags.note(command, "-V checks only the operations that are given, and there are none");
+            IgnoredFlags.note(
+                    command,
+                    "-V checks only the operations that are given, and there are none; add one, such as 'client RW'");
         }
         if (validates) {
             transfers.addAll(TransactionRequest.FOR_VALIDATION);

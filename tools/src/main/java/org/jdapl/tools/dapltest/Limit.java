@@ -31,8 +31,8 @@ enum Limit {
         return Stream.of(values())
                 .filter(limit -> limit.toString().equalsIgnoreCase(Values.text(word)))
                 .findFirst()
-                .orElseThrow(() -> new CommandException(
-                        Values.quoted(word) + " is no limit; the limits are " + Arrays.toString(values())));
+                .orElseThrow(() -> new CommandException(Values.quoted(word)
+                        + " is not the name of a limit; the names are " + Arrays.toString(values())));
     }
 
     /** Returns the word of the command line. */

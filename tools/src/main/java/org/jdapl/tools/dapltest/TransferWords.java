@@ -63,7 +63,7 @@ final class TransferWords {
     private TestTransfer transfer(boolean byServer, boolean mayReap) {
         TransferKind kind = Optional.ofNullable(words.peek())
                 .flatMap(TransferWords::kindOf)
-                .orElseThrow(() -> expected("the kind of an operation"));
+                .orElseThrow(() -> expected("the kind of an operation (SR, RW or RR)"));
         words.remove();
         long segmentSize = numberOr(TestTransfer.DEFAULT_SEGMENT_SIZE, Values::size);
         long segments = numberOr(1, Values::number);
@@ -92,7 +92,8 @@ final class TransferWords {
     private CommandException expected(String what) {
         String found =
                 words.isEmpty() ? "nothing" : Values.quoted(words.element().strip());
-        return new CommandException("expected " + what + ", but found " + found + "; an operation is " + form);
+        return new CommandException(
+                "expected " + what + ", but found " + found + "; an operation has the form " + form);
     }
 
     private static void requirePairedFlags(List<TestTransfer> transfers) {
@@ -114,6 +115,6 @@ final class TransferWords {
     }
 
     private static CommandException unpaired() {
-        return new CommandException("-f comes in pairs: on a 'client SR', and then on a 'server SR'");
+        return new CommandException("-f comes in pairs: put it on a 'client SR', and then on a later 'server SR'");
     }
 }

@@ -77,9 +77,11 @@ final class ApplicationJvm {
                 SUBJECT,
                 System.getProperty("java.version") + " in " + System.getProperty("java.home") + ", as the user "
                         + System.getProperty("user.name") + ", with a limit of " + host.descriptorLimit()
-                        + " descriptors");
+                        + " file descriptors");
         if (classPath == null) {
-            report.skipped("class path", "the command's own jars are used; --class-path checks an application's");
+            report.skipped(
+                    "class path",
+                    "the checks use this command's own jars; to check an application's jars, give --class-path");
         }
         List<String> given = new ArrayList<>(flags);
         given.removeIf(flag -> OTHER_PROPERTY.matcher(flag).lookingAt());
@@ -89,9 +91,10 @@ final class ApplicationJvm {
                 .sorted()
                 .forEach(given::add);
         if (!given.isEmpty()) {
-            report.ok("settings", "these checks hold for an application that also has " + String.join(" ", given));
+            report.ok(
+                    "settings", "these results apply to an application that also runs with " + String.join(" ", given));
         }
-        settingWarnings.forEach(warning -> report.warning("settings", warning, "correct it, or unset it"));
+        settingWarnings.forEach(warning -> report.warning("settings", warning, "correct the setting, or unset it"));
         Launcher.confDirectory().ifPresent(directory -> checkArchive(directory, report));
     }
 
@@ -99,8 +102,8 @@ final class ApplicationJvm {
         if (warnings.stream().anyMatch(line -> line.contains("--enable-native-access"))) {
             report.warning(
                     SUBJECT,
-                    "it warns of restricted methods when an application opens an adapter",
-                    "give the application's java " + Launcher.NATIVE_ACCESS);
+                    "the JVM warns about restricted methods when an application opens an adapter",
+                    "start the application's JVM with " + Launcher.NATIVE_ACCESS);
         } else {
             Text.printLines(
                     err, warnings.stream().map(line -> JVM_WARNING + line).toList());
@@ -114,7 +117,8 @@ final class ApplicationJvm {
             if (Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), shipped.readAllBytes())) {
                 report.warning(
                         file.toString(),
-                        "it has been edited, but applications do not read it, so it is not checked",
+                        "this file has been edited, but applications read the dat.conf in the jar instead,"
+                                + " so the doctor has not checked this file",
                         "set JDAPL_CONF_DIR=" + directory + " for the application and for the doctor");
             }
         } catch (IOException e) {

@@ -54,7 +54,9 @@ final class CheckRunner {
         EntryDevice entryDevice = byName.get(byName.containsKey(cleaned) ? cleaned : Values.text(cleaned));
         if (entryDevice == null) {
             report.problem(
-                    name, whyUnlisted(registry, name), "choose one of 'jdapl info --names'; " + EntryChecks.GENERATE);
+                    name,
+                    whyUnlisted(registry, name),
+                    "choose a name that 'jdapl info --names' lists; " + EntryChecks.GENERATE);
             return;
         }
         JffiCheck.run(host, report);
@@ -69,7 +71,7 @@ final class CheckRunner {
     /** A client of the proxy needs no library, device file or locked memory. */
     private void checkDevices(List<RdmaDevice> wanted, boolean cma) {
         if (entries.proxyHoldsTheDevices()) {
-            report.skipped("devices", "the proxy holds them for this process");
+            report.skipped("devices", "not checked, because the proxy opens the devices for this process");
         } else {
             new HostChecks(host, report).run(wanted, cma);
         }
@@ -80,7 +82,10 @@ final class CheckRunner {
         try {
             registry = loader.get();
         } catch (DatException e) {
-            report.problem(CONF, Text.explain(e), "make that a file that this user can read; " + EntryChecks.GENERATE);
+            report.problem(
+                    CONF,
+                    Text.explain(e),
+                    "make sure that the file exists and that this user can read it; " + EntryChecks.GENERATE);
             return null;
         }
         report.ok(
@@ -94,7 +99,8 @@ final class CheckRunner {
                     problem.toString(),
                     problem.line() == 0
                             ? "make " + problem.file() + " a file that this user can read"
-                            : "correct or delete that line; a good one is: NAME u2.0 nonthreadsafe default libdaploscm.so.2 dapl.2.0 \"DEVICE PORT\" \"\"");
+                            : "correct or delete that line; a valid line looks like this: NAME u2.0 nonthreadsafe"
+                                    + " default libdaploscm.so.2 dapl.2.0 \"DEVICE PORT\" \"\"");
         }
         return registry;
     }

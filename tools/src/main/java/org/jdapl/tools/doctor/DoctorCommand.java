@@ -14,6 +14,7 @@ import org.jdapl.internal.value.Values;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,23 +29,52 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "doctor",
         sortOptions = false,
-        description = "Checks this machine, moves data on each usable entry, and gives a fix for each problem.")
+        description = {
+            "Checks whether jdapl works on this machine, and gives a fix for each problem.",
+            "",
+            "The doctor checks the settings, dat.conf, the native libraries, the RDMA devices and the"
+                    + " limit on locked memory. On each usable entry, it then connects two local processes and"
+                    + " moves data between them. No other host takes part, so switches and remote hosts are not checked.",
+            "",
+            "Each finding starts with ok, skipped, warning or PROBLEM. The exit status is 1 if there is"
+                    + " a PROBLEM, and 0 if there are only warnings.",
+            ""
+        },
+        footer = {
+            "",
+            "Run the doctor as your application runs: with the same user, limits, container and"
+                    + " settings. Put the application's JVM options in JDAPL_JAVA_OPTS.",
+            "",
+            HelpText.ENTRY,
+            "",
+            "Examples:",
+            "  jdapl doctor                           # check everything",
+            "  jdapl doctor -P ofa-v2-mlx5_0-1s       # check one entry",
+            "  jdapl doctor --class-path 'app/lib/*'  # check an application's jars"
+        })
 public final class DoctorCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
 
-    @Option(names = "-P", paramLabel = "NAME", description = "Check only this entry, and fail if it is unusable.")
+    @Option(
+            names = "-P",
+            paramLabel = "NAME",
+            description = "Check only this entry and what it depends on, and fail if the entry is unusable.")
     @Nullable
     String entry;
 
-    @Option(names = "--timeout", paramLabel = "SECONDS", description = "The time allowed for each entry (default: 30).")
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "The time limit for checking each entry (default: 30).")
     Duration timeout = Duration.ofSeconds(30);
 
     @Option(
             names = {"--class-path", "-cp"},
             paramLabel = "PATH",
-            description = "Move the data with an application's jars, given as for java.")
+            description = "Run the two test processes with an application's jars instead of this command's."
+                    + " Write PATH as for 'java -cp'.")
     @Nullable
     String classPath;
 
@@ -84,7 +114,7 @@ public final class DoctorCommand implements Callable<Integer> {
             try {
                 Path path = TypedPaths.parse(part.isEmpty() ? "." : part);
                 if (!Files.exists(path.endsWith("*") ? path.resolveSibling(".") : path)) {
-                    ErrorReport.note(command, "--class-path names " + path + ", which is not there");
+                    ErrorReport.note(command, "--class-path names " + path + ", which does not exist");
                 }
                 expanded.add(path.toString());
             } catch (BadValueException e) {
@@ -101,7 +131,11 @@ public final class DoctorCommand implements Callable<Integer> {
             return true;
         } catch (DatException e) {
             if (ProxyWatch.isSilence(e)) {
-                report.warning("proxy", Text.explain(e), "continue or restart it; until then, opens that use it wait");
+                report.warning(
+                        "proxy",
+                        Text.explain(e),
+                        "resume the proxy if it is stopped ('kill -CONT PID'), or else restart it; until"
+                                + " then, opening an entry through the proxy blocks");
             } else if (e.type() == ReturnType.PRIVILEGES_VIOLATION) {
                 report.skipped("proxy", Text.explain(e));
             }

@@ -76,7 +76,7 @@ final class EntryChecks {
                 all.stream().filter(not(outcomes::containsKey)).toList();
         summarize(
                 having(State.ABSENT, entryDevices),
-                "for devices, ports or interfaces that are not here",
+                "for devices, ports or interfaces that this machine does not have",
                 EntryDevice::deviceName);
         summarize(
                 having(State.PORT_DOWN, entryDevices),
@@ -84,7 +84,7 @@ final class EntryChecks {
                 entryDevice -> entryDevice.entry().name());
         summarize(
                 having(State.OTHER_VERSION, entryDevices),
-                "for other versions of DAT than 2.0",
+                "for other versions of DAT (only 2.0 is supported)",
                 entryDevice -> entryDevice.entry().name());
         entryDevices.forEach(entryDevice -> explainUntried(entryDevice, false));
         for (RdmaDevice device : devices) {
@@ -93,11 +93,18 @@ final class EntryChecks {
                     && all.stream()
                             .map(EntryDevice::device)
                             .noneMatch(named -> named != null && named.name().equals(device.name()))) {
-                report.warning(device.name(), "no entry names this device", "add some to dat.conf; " + GENERATE);
+                report.warning(
+                        device.name(),
+                        "no entry names this device",
+                        "add entries for the device to dat.conf; " + GENERATE);
             }
         }
         if (outcomes.isEmpty()) {
-            report.problem("entries", "none can be used on this machine", GENERATE + ", scif0's among them");
+            report.problem(
+                    "entries",
+                    "none can be used on this machine",
+                    "add usable entries to dat.conf; " + GENERATE
+                            + ", including those for scif0 (shared memory), which need no card");
         }
     }
 
@@ -117,7 +124,7 @@ final class EntryChecks {
         } catch (DatException mistyped) {
             return String.valueOf(mistyped.getMessage());
         }
-        return "'" + name + "' is no interface or address of an RDMA device here";
+        return "'" + name + "' is not a network interface or an IP address of an RDMA device on this machine";
     }
 
     /** A cma entry without an address here may name a host, and opening it would then cause a DNS lookup. */
@@ -149,24 +156,26 @@ final class EntryChecks {
             report.fault(
                     serious,
                     name,
-                    entryDevice.deviceName() + " has no IPv4 address and no IPv6 address that routes, and cma needs one"
+                    entryDevice.deviceName()
+                            + " has no IPv4 address and no routable IPv6 address, and the connection manager cma needs one"
                             + host.whyNoIpv6().map(why -> "; " + why).orElse(""),
-                    "'ip address add ADDRESS/PREFIX dev " + entryDevice.deviceName() + "'");
+                    "give the interface an address: 'ip address add ADDRESS/PREFIX dev " + entryDevice.deviceName()
+                            + "'");
         } else if (entryDevice.state() == State.NO_IPV6) {
             report.fault(
                     serious,
                     name,
                     entryDevice.deviceName() + " is an IPv6 address, but "
                             + host.whyNoIpv6().orElseThrow(),
-                    "switch IPv6 on, or name an IPv4 address in field 7 of "
+                    "enable IPv6, or name an IPv4 address in field 7 (the adapter parameters) of "
                             + entryDevice.entry().source());
         } else if (entryDevice.state() == State.HOST_NAME) {
             report.fault(
                     serious,
                     name,
-                    "not tried, since it names the host " + entryDevice.deviceName()
-                            + " and the doctor looks up no host",
-                    "name the interface or its address in field 7 of "
+                    "not checked, because the entry names the host " + entryDevice.deviceName()
+                            + " and the doctor does not resolve host names",
+                    "name the network interface or its IP address in field 7 (the adapter parameters) of "
                             + entryDevice.entry().source());
         } else {
             return false;
@@ -198,10 +207,10 @@ final class EntryChecks {
                     "not checked; "
                             + Settings.current()
                                     .path(Setting.JDAPL_SCIF_DIR)
-                                    .map(directory ->
-                                            "their JDAPL_SCIF_DIR must be the directory that is " + directory + " here")
+                                    .map(directory -> "a peer's JDAPL_SCIF_DIR must be the directory that is "
+                                            + directory + " here")
                                     .orElse(
-                                            "they must be this user in this network namespace, with JDAPL_SCIF_DIR unset"));
+                                            "a peer must run as this user in this network namespace, with JDAPL_SCIF_DIR unset"));
         }
     }
 
@@ -209,14 +218,15 @@ final class EntryChecks {
         String name = entryDevice.entry().name();
         report.ok(
                 name,
-                "connected; sent, wrote and read " + LoopbackCheck.BYTES + " checked bytes each"
-                        + (passed.isProxied() ? ", through the proxy as " + passed.locality() : ""));
+                "connected; sent, wrote and read " + LoopbackCheck.BYTES + " bytes each, and verified the data"
+                        + (passed.isProxied() ? ", through the proxy with the locality " + passed.locality() : ""));
         if (passed.onLoopback()) {
             report.warning(
                     name,
-                    "its address is on the loopback interface, so no other host can connect to it; or it is a link-local IPv6 one, which does not route",
+                    "the adapter's address is either on the loopback interface, so that no other host"
+                            + " can connect to it, or a link-local IPv6 address, which is not routable",
                     entryDevice.isScm()
-                            ? "set DAPL_SCM_NETDEV to an interface or an address that the peers reach"
+                            ? "set DAPL_SCM_NETDEV to a network interface or an IP address that the other hosts can reach"
                             : correct(entryDevice));
         }
     }
@@ -224,7 +234,8 @@ final class EntryChecks {
     /** Gives advice only for a condition that holds, and otherwise says where to learn more. */
     private String fix(Failed failure, List<EntryDevice> stopped) {
         if (failure.step() == Step.START) {
-            return "put right what the JVM has printed; a --class-path must have jdapl's jars and their dependencies";
+            return "correct the error that the JVM printed on standard error; a --class-path must have"
+                    + " jdapl's jars and their dependencies";
         }
         String reason = failure.reason();
         Matcher setting = SETTING.matcher(reason);
@@ -236,7 +247,8 @@ final class EntryChecks {
         }
         boolean usesTcp = failure.step() == Step.CONNECT || reason.contains("127.0.0.1");
         if (stopped.stream().anyMatch(EntryDevice::isScm) && usesTcp && !host.isLoopbackUp()) {
-            return "the interface lo is down, and scm needs it on one host: 'ip link set lo up'";
+            return "run 'ip link set lo up': the loopback interface is down, and the connection manager"
+                    + " scm needs it to connect two processes on one host";
         }
         boolean several = stopped.size() > 1;
         String lines = stopped.stream()
@@ -247,13 +259,14 @@ final class EntryChecks {
         }
         if (failure.step() == Step.OPEN && failure.type() != null) {
             return (report.problems() > 0 ? "start with the fixes above, then " : "")
-                    + "put right what this message names; " + (several ? "the entries are at " : "the entry is at ")
+                    + "correct the cause that the message above gives; "
+                    + (several ? "the entries are at " : "the entry is at ")
                     + lines;
         }
-        return "to learn more, run this with DAPL_DBG_TYPE=0xb, which logs each step of a connection"
+        return "to learn more, run the doctor again with DAPL_DBG_TYPE=0xb, which logs each step of a connection"
                 + (stopped.stream().allMatch(entryDevice -> entryDevice.device() == null)
                         ? ""
-                        : ", and see what the driver says in dmesg");
+                        : ", and look for the driver's messages in 'dmesg'");
     }
 
     private static String correct(EntryDevice entryDevice) {

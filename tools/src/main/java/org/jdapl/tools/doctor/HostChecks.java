@@ -12,8 +12,9 @@ import org.jdapl.tools.doctor.RdmaDevice.Port;
 
 /** Checks what verbs need of a machine: libraries, device files, ports, GIDs, rdma_cm and locked memory. */
 final class HostChecks {
-    static final String RAISE_LIMIT = "'ulimit -l unlimited' in a shell (after '* - memlock unlimited' in"
-            + " /etc/security/limits.conf and a new login), LimitMEMLOCK=infinity in a systemd unit, or '--ulimit memlock=-1' for Docker";
+    static final String RAISE_LIMIT = "raise the limit on locked memory. In a shell, run 'ulimit -l unlimited'"
+            + " (first add '* - memlock unlimited' to /etc/security/limits.conf and log in again)."
+            + " In a systemd unit, set LimitMEMLOCK=infinity. For Docker, add '--ulimit memlock=-1'";
 
     private static final String VERBS_LIBRARY = "libibverbs.so.1";
     private static final String VERBS_PACKAGES =
@@ -36,7 +37,9 @@ final class HostChecks {
     /** Checks these devices, and with {@code cma} also what only the cma connection manager needs. */
     void run(List<RdmaDevice> devices, boolean cma) {
         if (devices.isEmpty()) {
-            report.ok("devices", "/sys/class/infiniband lists no RDMA device; scif0 needs none");
+            report.ok(
+                    "devices",
+                    "/sys/class/infiniband lists no RDMA device; the scif0 entries use shared memory and need none");
             if (host.library(VERBS_LIBRARY).isEmpty()) {
                 report.skipped(VERBS_LIBRARY, "not installed; an RDMA device would need " + VERBS_PACKAGES);
             }
@@ -79,10 +82,10 @@ final class HostChecks {
         if (node == null) {
             report.problem(
                     device.name(),
-                    "the kernel does not offer it to programs",
+                    "the kernel provides no uverbs device file for this device, so programs cannot use it",
                     host.has("/sys/class/infiniband_verbs")
-                            ? "see what the driver says in dmesg"
-                            : "modprobe ib_uverbs");
+                            ? "look for the driver's messages in 'dmesg'"
+                            : "as root, run 'modprobe ib_uverbs'");
         } else {
             checkAccess(device.name(), node, true);
         }
@@ -100,8 +103,8 @@ final class HostChecks {
         } else {
             report.warning(
                     "rdma_cm",
-                    "the kernel does not offer it to programs, and cma entries need it",
-                    "modprobe rdma_ucm");
+                    "the kernel does not provide " + CM_NODE + ", which cma entries need",
+                    "as root, run 'modprobe rdma_ucm'");
         }
     }
 
@@ -114,8 +117,8 @@ final class HostChecks {
                     "for Docker, add '--device /dev/infiniband'; on a host, install rdma-core and run 'udevadm trigger'");
             return;
         }
-        String chmod =
-                "as root, 'chmod a+rw " + node + "', which the udev rules of the package rdma-core do at each boot";
+        String chmod = "as root, run 'chmod a+rw " + node
+                + "'; to have this done at each boot, install the package rdma-core, which has the udev rules";
         try {
             host.open(node);
             if (host.opensByPrivilege(node)) {
@@ -132,8 +135,9 @@ final class HostChecks {
                     subject,
                     "cannot open " + e.getMessage(),
                     String.valueOf(e.getMessage()).contains("Operation not permitted")
-                            ? "allow the device: '--device /dev/infiniband' for Docker, DeviceAllow= in a systemd unit"
-                            : "see what the driver says in dmesg");
+                            ? "allow access to the device: for Docker, add '--device /dev/infiniband'; in a"
+                                    + " systemd unit, set DeviceAllow="
+                            : "look for the driver's messages in 'dmesg'");
         }
     }
 
@@ -159,15 +163,15 @@ final class HostChecks {
         if (port.ethernet()) {
             // Only a disabled port may have been set down.
             return port.physicalState().equals("Disabled")
-                    ? "'ip link set " + interfaceOf(port) + " up', and check its cable"
+                    ? "run 'ip link set " + interfaceOf(port) + " up', and check the port's cable"
                     : "check the cable of " + interfaceOf(port) + ", and the port at the other end";
         }
         return switch (port.physicalState()) {
             case "LinkUp" -> "the link is up but not configured: start a subnet manager, such as opensm, on the fabric";
             case "Disabled" ->
-                "check its cable, and enable it: 'ibportstate -C " + device.name() + " -P " + port.number() + " -D 0 "
-                        + port.number() + " enable'";
-            default -> "check its cable, and the port at the other end";
+                "check the port's cable, and enable the port: 'ibportstate -C " + device.name() + " -P " + port.number()
+                        + " -D 0 " + port.number() + " enable'";
+            default -> "check the port's cable, and the port at the other end";
         };
     }
 
@@ -181,26 +185,33 @@ final class HostChecks {
                 .map(Gid::networkInterface)
                 .distinct()
                 .toList();
-        String addAddress = "'ip address add ADDRESS/PREFIX dev " + interfaceOf(port) + "'";
+        String addAddress =
+                "give the interface an IP address: 'ip address add ADDRESS/PREFIX dev " + interfaceOf(port) + "'";
         if (port.gids().isEmpty()) {
-            report.problem(subject, "none", port.ethernet() ? addAddress : "restart the subnet manager");
+            report.problem(
+                    subject,
+                    "none; without a GID (global identifier), the port has no address",
+                    port.ethernet() ? addAddress : "restart the subnet manager");
         } else if (port.ethernet()
                 && port.gids().stream().allMatch(gid -> gid.address().isLinkLocalAddress())) {
             report.warning(
                     subject,
-                    "only link-local ones, which reach no IPv4 peer and cross no router: " + table,
+                    "the port has only link-local GIDs (global identifiers), which cannot reach an IPv4"
+                            + " peer or cross a router: " + table,
                     addAddress);
         } else if (port.ethernet() && port.gids().stream().noneMatch(Gid::isRoceV2)) {
             report.warning(
                     subject,
-                    "only RoCE v1, which crosses no router: " + table,
-                    "keep peers on one Ethernet segment, with JDAPL_GID_INDEX at a v1 GID, or enable RoCE v2 in the driver");
+                    "the port has only RoCE v1 GIDs (global identifiers), and RoCE v1 cannot cross a router: " + table,
+                    "enable RoCE v2 in the driver; or keep all peers on one Ethernet segment, and set"
+                            + " JDAPL_GID_INDEX to the index of a v1 GID");
         } else if (candidates.size() > 1 && !host.hasChosenGid()) {
             report.warning(
                     subject,
-                    "on several interfaces, " + String.join(" and ", candidates)
-                            + ", and ucm, mcm and datagrams give peers an address of only one: " + table,
-                    "name the one that carries RDMA, as in JDAPL_GID_INTERFACE="
+                    "the port has GIDs (global identifiers) on several interfaces, " + String.join(" and ", candidates)
+                            + ", but ucm, mcm and datagram endpoints give their peers the address of only one interface: "
+                            + table,
+                    "name the interface that carries RDMA traffic, as in JDAPL_GID_INTERFACE="
                             + candidates.get(candidates.size() - 1));
         } else {
             report.ok(subject, table);
@@ -228,8 +239,8 @@ final class HostChecks {
             report.warning(
                     subject,
                     "all registered memory and queues must fit in " + limit.getAsLong()
-                            + " bytes; on a card, the queues of about " + limit.getAsLong() / ENDPOINT_BYTES
-                            + " endpoints alone fill that",
+                            + " bytes; on an RDMA card, the queues of about " + limit.getAsLong() / ENDPOINT_BYTES
+                            + " endpoints alone reach this limit",
                     RAISE_LIMIT);
         }
     }

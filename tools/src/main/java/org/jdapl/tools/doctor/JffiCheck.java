@@ -30,15 +30,18 @@ final class JffiCheck {
         String directory = chosen != null ? chosen : System.getProperty("java.io.tmpdir");
         Optional<String> obstacle = obstacleIn(directory);
         if (obstacle.isEmpty()) {
-            report.ok(SUBJECT, "can be unpacked and run in " + directory);
+            report.ok(SUBJECT, "this native library can be unpacked and run in " + directory);
             return;
         }
         String cause = directory + " " + obstacle.get();
         if (chosen != null) {
-            report.problem(SUBJECT, cause + ", and " + SETTING + " names it", fix());
+            report.problem(SUBJECT, cause + ", and " + SETTING + " names that directory", fix());
         } else if (obstacleIn(".").isEmpty()) {
             report.warning(
-                    SUBJECT, cause + ", so it falls back on the working directory, and may fail in another", fix());
+                    SUBJECT,
+                    cause + ", so this native library is unpacked in the working directory instead, which may"
+                            + " fail if an application starts in another directory",
+                    fix());
         } else {
             report.problem(SUBJECT, cause + ", and the working directory is unusable too", fix());
         }
@@ -52,7 +55,8 @@ final class JffiCheck {
                         .findFirst()
                         .orElse("DIRECTORY");
         return "give java " + option
-                + " (for the application, and for bin/jdapl in JDAPL_JAVA_OPTS); any directory will do that is writable and not noexec";
+                + " (on the application's command line, and in JDAPL_JAVA_OPTS for bin/jdapl); you can"
+                + " choose any directory that is writable and not mounted noexec";
     }
 
     private static Optional<String> obstacleIn(String directory) {

@@ -12,7 +12,7 @@ interface LoopbackCheck {
     /** The steps of the check, in order. */
     enum Step {
         START("starting an application"),
-        OPEN("opening it"),
+        OPEN("opening the entry"),
         REGISTER("creating queues and registering memory"),
         CONNECT("connecting two processes"),
         SEND("sending"),

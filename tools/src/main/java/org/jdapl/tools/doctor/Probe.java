@@ -140,7 +140,7 @@ final class Probe {
         step = Step.SEND;
         long length = expect(side.completions, EventType.COMPLETION).length();
         if (length != BYTES) {
-            throw new CommandException("a message of " + BYTES + " bytes arrived with " + length);
+            throw new CommandException("a message of " + BYTES + " bytes arrived with a length of " + length);
         }
         requirePattern("a message", CLIENT_SEED, message);
         step = Step.RDMA;

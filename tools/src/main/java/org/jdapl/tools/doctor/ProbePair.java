@@ -61,7 +61,7 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
                 close();
                 return new Failed(
                         step,
-                        line == null ? "not done after " + Text.seconds(timeout) + " (--timeout)" : line.text(),
+                        line == null ? "timed out after " + Text.seconds(timeout) + " (--timeout)" : line.text(),
                         null);
             }
             String[] words = line.text().split(" ", 3);
@@ -126,7 +126,7 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
                     started = true;
                 }
             }
-            String end = " ended with status " + probe.waitFor() + "; what it printed is on standard error";
+            String end = " ended with status " + probe.waitFor() + "; its output is on standard error";
             return started
                     ? new Line(null, "the " + role + "'s JVM" + end)
                     : new Line(Report.FAILED, Step.START + " " + Probe.NO_TYPE + " its JVM" + end);

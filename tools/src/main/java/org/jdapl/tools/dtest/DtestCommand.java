@@ -7,6 +7,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.dtest.common.CProvider;
 import org.jdapl.tools.dtest.common.SetupTimings;
 import org.jdapl.tools.dtest.common.SetupTimings.Call;
@@ -24,8 +25,28 @@ import picocli.CommandLine.Spec;
         name = "dtest",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Moves and checks data with RDMA writes, RDMA reads and messages. The peer may be C's dtest.",
-        footer = "%nGive both sides the same sizes, counts and modes.")
+        description = {
+            "Moves and checks data with RDMA writes, RDMA reads and messages.",
+            "",
+            "By default, each side writes -B times into the other side's memory and reads from it 4"
+                    + " times. The sides then exchange 100 messages each way. The last line of output says PASSED"
+                    + " or FAILED. Either side may be C DAPL's dtest.",
+            ""
+        },
+        footer = {
+            "",
+            HelpText.SIDES
+                    + " Give both sides the same sizes, counts and modes, because the sides do not negotiate them.",
+            "",
+            HelpText.ENTRY,
+            "",
+            HelpText.VALUES,
+            "",
+            "Examples:",
+            "  jdapl dtest --pair               # both sides, over shared memory",
+            "  jdapl dtest -P ofa-v2-ib0 -b 1M  # the server, on the host node1",
+            "  jdapl dtest -h node1 -b 1M       # its client, on another host"
+        })
 public final class DtestCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
@@ -69,7 +90,8 @@ public final class DtestCommand implements Callable<Integer> {
             Requirements.requireTransfer(adapter, "-b", options.size());
             DtestResources resources = new DtestResources(adapter, options, timings);
             if (resources.signalRate < Math.min(options.signalRate, options.burst)) {
-                options.note("-S is capped at " + resources.signalRate + ", since the request queue holds no more");
+                options.note("-S is capped at " + resources.signalRate
+                        + ", because the endpoint's request queue cannot hold more writes");
             }
             DtestConnection connection = new DtestConnection(resources, timings, sync, options, role, report);
             if (options.writePingPong) {

@@ -22,7 +22,7 @@ final class DtestOptions extends AbstractOptions {
             order = 10,
             converter = Converters.Size.class,
             paramLabel = "N",
-            description = "Bytes in each transfer (default: " + DEFAULT_SIZE + "; 1 with plain -W).")
+            description = "Bytes in each transfer (default: " + DEFAULT_SIZE + ", or 1 for -W without -D, -a or -i).")
     @Nullable
     Integer givenSize;
 
@@ -30,23 +30,33 @@ final class DtestOptions extends AbstractOptions {
             names = "-B",
             order = 11,
             paramLabel = "N",
-            description = "Writes, or rounds of -W (default: " + DEFAULT_BURST + ").")
+            description =
+                    "The number of RDMA writes, or of round trips with -W or -D (default: " + DEFAULT_BURST + ").")
     int burst = DEFAULT_BURST;
 
     @Option(
             names = "-S",
             order = 12,
             paramLabel = "N",
-            description = "Wait for every Nth write (default: " + DEFAULT_SIGNAL_RATE + "; 1 with -W).")
+            description = "Request and wait for a completion on every Nth write only (default: " + DEFAULT_SIGNAL_RATE
+                    + ", or 1 with -W or -D).")
     int signalRate = DEFAULT_SIGNAL_RATE;
 
-    @Option(names = "-u", order = 13, description = "Only the client writes.")
+    @Option(names = "-u", order = 13, description = "Write in one direction only, from the client to the server.")
     boolean oneWay;
 
-    @Option(names = "-w", order = 14, description = "Only writes, the last with immediate data.")
+    @Option(
+            names = "-w",
+            order = 14,
+            description = "Run only the RDMA writes. The last write carries immediate data, a 32-bit value"
+                    + " that the other side gets in a completion.")
     boolean writeOnly;
 
-    @Option(names = "-a", order = 17, description = "With -W or -D: sweep the sizes up to -b, doubling.")
+    @Option(
+            names = "-a",
+            order = 17,
+            description = "With -W or -D: repeat the test for each power of two up to -b, and for the sizes 1"
+                    + " byte below and above.")
     boolean allSizes;
 
     @Option(
@@ -54,20 +64,28 @@ final class DtestOptions extends AbstractOptions {
             order = 18,
             converter = Converters.Size.class,
             paramLabel = "N",
-            description = "As -a, in steps of N bytes.")
+            description = "Like -a, but for the multiples of N bytes.")
     @Nullable
     Integer increment;
 
     @Option(names = "-p", order = 19, description = "Poll for completions instead of waiting.")
     boolean polling;
 
-    @Option(names = "-c", order = 20, description = "Wait for completions on a notification object.")
+    @Option(
+            names = "-c",
+            order = 20,
+            description = "Wait for completions on a notification object (DAT's CNO) instead of on the event"
+                    + " dispatcher. Overrides -p.")
     boolean notification;
 
-    @Option(names = "-d", order = 21, paramLabel = "N", description = "The server waits N seconds before it accepts.")
+    @Option(
+            names = "-d",
+            order = 21,
+            paramLabel = "N",
+            description = "Make the server wait N seconds before it accepts the connection (default: 0).")
     Duration delay = Duration.ZERO;
 
-    @Option(names = "-t", order = 22, description = "Print how long the set-up calls took.")
+    @Option(names = "-t", order = 22, description = "Print how long the set-up calls and the reads took.")
     boolean timings;
 
     @Option(
@@ -82,7 +100,11 @@ final class DtestOptions extends AbstractOptions {
     private boolean burstWasReset;
     private boolean signalRateWasReset;
 
-    @Option(names = "-W", order = 15, description = "A ping-pong of writes. It resets -B and -S, so put them after it.")
+    @Option(
+            names = "-W",
+            order = 15,
+            description = "Run a ping-pong of RDMA writes instead: each side waits for the other side's write,"
+                    + " and then writes back. This flag resets -B and -S, so put those after it.")
     void setWritePingPong(boolean given) {
         if (given) {
             writePingPong = true;
@@ -93,7 +115,7 @@ final class DtestOptions extends AbstractOptions {
         }
     }
 
-    @Option(names = "-D", order = 16, description = "As -W, with changing data that is checked in every round.")
+    @Option(names = "-D", order = 16, description = "Like -W, but change the data and check it in every round trip.")
     void setDataCheck(boolean given) {
         dataCheck |= given;
         setWritePingPong(given);

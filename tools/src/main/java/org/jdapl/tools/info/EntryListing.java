@@ -79,7 +79,7 @@ final class EntryListing {
             if (entry.majorVersion() != 2 || entry.minorVersion() != 0) {
                 throw new DatException(
                         ReturnType.PROVIDER_NOT_FOUND,
-                        "this line is for DAT " + version(entry) + "; the name opens its DAT 2.0 line");
+                        "this line is for DAT " + version(entry) + "; opening this name uses its DAT 2.0 line instead");
             }
             boolean card = attributes.supports(Capability.OTHER_HOSTS);
             return new Row(entry, null, card ? attributes.numaDistance().orElse(Integer.MAX_VALUE) : NO_CARD);

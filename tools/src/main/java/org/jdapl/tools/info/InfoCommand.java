@@ -22,32 +22,58 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Shows the registry, or one adapter. */
-@Command(name = "info", sortOptions = false, description = "Lists the entries of dat.conf that open on this machine.")
+@Command(
+        name = "info",
+        sortOptions = false,
+        description = {
+            "Lists the entries of dat.conf that can be opened on this machine.",
+            "",
+            "The command opens each entry to find out whether it is usable. RDMA cards are listed first,"
+                    + " starting with the card nearest to this process's CPUs. Pass an entry's name to Dat.open,"
+                    + " or to the other commands with -P (-D for dapltest).",
+            ""
+        },
+        footer = {
+            "",
+            "An entry is a line of dat.conf. It gives a name to a device and a connection manager (scm,"
+                    + " cma, ucm or mcm). The entries on the device scif0 use shared memory, so they need no RDMA"
+                    + " (remote direct memory access) card. To read another file, set DAT_OVERRIDE to its path.",
+            "",
+            "Examples:",
+            "  jdapl info --all                  # also show why entries are unusable",
+            "  jdapl info -P ofa-v2-scif0-m      # show the attributes of one entry",
+            "  jdapl info --generate > dat.conf  # write entries for this machine"
+        })
 public final class InfoCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
 
-    @Option(names = "--all", description = "Also list the entries that do not open, each with the reason.")
+    @Option(names = "--all", description = "Also list the entries that cannot be opened, each with the reason.")
     boolean all;
 
-    @Option(names = "--names", description = "Print just the names, a line each, in order. Opens nothing.")
+    @Option(names = "--names", description = "Print only the names of all entries, one per line, without opening them.")
     boolean names;
 
-    @Option(names = "-P", paramLabel = "NAME", description = "Print the attributes of this entry.")
+    @Option(
+            names = "-P",
+            paramLabel = "NAME",
+            description = "Print the address, limits and capabilities of this entry.")
     @Nullable
     String entry;
 
-    @Option(names = "--json", description = "Print one JSON object.")
+    @Option(names = "--json", description = "Print the result as one JSON object.")
     boolean json;
 
-    @Option(names = "--generate", description = "Print a dat.conf for this machine's devices. Opens nothing.")
+    @Option(
+            names = "--generate",
+            description = "Print a dat.conf for this machine's devices, without opening them. Takes no other option.")
     boolean generate;
 
     @Option(
             names = "--timeout",
             paramLabel = "SECONDS",
-            description = "The time allowed for each entry (default: 120).")
+            description = "The time limit for opening each entry (default: 120).")
     Duration timeout = Duration.ofMinutes(2);
 
     @Mixin

@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.HelpText;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -14,7 +15,16 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Writes the messages that other processes send to standard output. */
-@Command(name = "listen", description = "Prints its URI on standard error, and writes each message to standard output.")
+@Command(
+        name = "listen",
+        description = {
+            "Receives messages, and writes them to standard output.",
+            "",
+            "The command first prints its address (a URI) on standard error. Pass that address to 'jdapl"
+                    + " msg send' or 'jdapl msg ping'. Messages are written with no separator between them.",
+            ""
+        },
+        footer = {"", HelpText.ENTRY, "", "Example:", "  jdapl msg listen --port 7000 --count 1 > received.bin"})
 final class ListenCommand implements Callable<Integer> {
     /**
      * The JDK copies each write from the heap into a native buffer of the same size, so large messages are written in
@@ -28,16 +38,18 @@ final class ListenCommand implements Callable<Integer> {
     @Option(
             names = "--tag",
             paramLabel = "N",
-            description = "The tag of the messages (default: 0). Others wait at their senders.")
+            description = "Receive only messages with this tag, a number that the sender chooses (default: 0)."
+                    + " The sender of a message with another tag keeps waiting.")
     int tag;
 
-    @Option(names = "--count", paramLabel = "N", description = "End after N messages.")
+    @Option(names = "--count", paramLabel = "N", description = "Exit after N messages (default: no limit).")
     long count = Long.MAX_VALUE;
 
     @Option(
             names = "--port",
             paramLabel = "N",
-            description = "Also listen on this port, or on any free one for 0, and print HOST:PORT.")
+            description = "Also listen on this port, and print HOST:PORT instead of the URI. With a fixed"
+                    + " port, the address stays the same after a restart. 0 picks a free port.")
     @Nullable
     Integer port;
 

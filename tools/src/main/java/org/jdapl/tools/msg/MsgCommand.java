@@ -11,7 +11,19 @@ import picocli.CommandLine.Spec;
 /** The parent of the three messaging commands. */
 @Command(
         name = "msg",
-        description = "Sends and receives messages over datagrams.",
+        description = {
+            "Sends and receives messages with jdapl's messaging library.",
+            "",
+            "Each command opens a messenger, which exchanges messages with other messengers over"
+                    + " datagrams. 'listen' prints its address, which you then pass to 'send' or 'ping'.",
+            ""
+        },
+        footer = {
+            "",
+            "Example, in two terminals:",
+            "  jdapl msg listen --port 7000",
+            "  echo hello | jdapl msg send localhost:7000"
+        },
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {ListenCommand.class, SendCommand.class, PingCommand.class})
 public final class MsgCommand implements Callable<Integer> {

@@ -30,10 +30,13 @@ final class MsgOptions {
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     private CommandSpec command;
 
-    @Option(names = "-P", paramLabel = "NAME", description = "The dat.conf entry (default: ${DEFAULT-VALUE}).")
+    @Option(names = "-P", paramLabel = "NAME", description = "The dat.conf entry to open (default: ${DEFAULT-VALUE}).")
     String entry = RoleOptions.DEFAULT_ENTRY;
 
-    @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long a peer may be silent (default: 10).")
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "Give up on another messenger that does not answer for this long (default: 10).")
     Duration timeout = Duration.ofSeconds(10);
 
     @Mixin

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.MessengerOptions;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.cli.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -12,15 +13,23 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Measures the round-trip time to a messenger. */
-@Command(name = "ping", description = "Prints how long the messenger at a URI takes to answer.")
+@Command(
+        name = "ping",
+        description = {
+            "Prints the round-trip time to a messenger.",
+            "",
+            "The messenger can be 'jdapl msg listen', or any application that uses jdapl's messaging library.",
+            ""
+        },
+        footer = {"", HelpText.ENTRY, "", "Example:", "  jdapl msg ping --count 5 localhost:7000"})
 final class PingCommand implements Callable<Integer> {
     @Mixin
     MsgOptions options = new MsgOptions();
 
-    @Parameters(paramLabel = "URI", description = "The contact of any messenger: a URI, or HOST:PORT.")
+    @Parameters(paramLabel = "URI", description = "The messenger's address: a URI, or HOST:PORT.")
     String uri = "";
 
-    @Option(names = "--count", paramLabel = "N", description = "Ask N times, one after another (default: 1).")
+    @Option(names = "--count", paramLabel = "N", description = "Send N pings, one after another (default: 1).")
     long count = 1;
 
     @Override

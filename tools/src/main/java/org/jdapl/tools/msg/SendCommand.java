@@ -9,6 +9,7 @@ import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.HelpText;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -16,17 +17,29 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Sends standard input as one message. */
-@Command(name = "send", description = "Sends standard input as one message, and waits until the listener has it.")
+@Command(
+        name = "send",
+        description = {
+            "Sends standard input as one message.",
+            "",
+            "The input can be up to 1 GiB long. The command waits until the listener has received the message.",
+            ""
+        },
+        footer = {"", HelpText.ENTRY, "", "Example:", "  echo hello | jdapl msg send localhost:7000"})
 final class SendCommand implements Callable<Integer> {
     private static final int PIECE = 256 << 10;
 
     @Mixin
     MsgOptions options = new MsgOptions();
 
-    @Parameters(paramLabel = "URI", description = "What the listener printed: a URI, or HOST:PORT.")
+    @Parameters(paramLabel = "URI", description = "The address that 'jdapl msg listen' printed: a URI, or HOST:PORT.")
     String uri = "";
 
-    @Option(names = "--tag", paramLabel = "N", description = "The tag of the message (default: 0).")
+    @Option(
+            names = "--tag",
+            paramLabel = "N",
+            description = "The message's tag (default: 0). If the listener has another --tag, the command"
+                    + " keeps waiting.")
     int tag;
 
     @Override
@@ -44,8 +57,8 @@ final class SendCommand implements Callable<Integer> {
         try {
             for (byte[] piece = System.in.readNBytes(PIECE); piece.length > 0; piece = System.in.readNBytes(PIECE)) {
                 if (pieces.size() == Messenger.MAX_MESSAGE_SIZE / PIECE) {
-                    throw new CommandException(
-                            "the input is longer than a message can be, " + Messenger.MAX_MESSAGE_SIZE + " bytes");
+                    throw new CommandException("the input is longer than the maximum message size of "
+                            + Messenger.MAX_MESSAGE_SIZE + " bytes");
                 }
                 pieces.add(ByteBuffer.wrap(piece));
             }
@@ -55,7 +68,7 @@ final class SendCommand implements Callable<Integer> {
             pieces.clear();
             throw new CommandException("the input does not fit the heap of "
                     + (Runtime.getRuntime().maxMemory() >> 20) + " MiB (" + e.getMessage()
-                    + "); raise that with -Xmx in JDAPL_JAVA_OPTS");
+                    + "); raise the heap size with -Xmx in JDAPL_JAVA_OPTS");
         }
         return pieces.toArray(ByteBuffer[]::new);
     }

@@ -36,12 +36,13 @@ record AddressRecord(IaAddress address, String entry) {
 
     AddressRecord {
         if (entry.getBytes(StandardCharsets.UTF_8).length > MAX_NAME_BYTES) {
-            throw new CommandException("an address record has room for a name of " + MAX_NAME_BYTES + " bytes, and '"
-                    + entry + "' is longer");
+            throw new CommandException(
+                    "the address record, which the server sends to the client, has room for an entry name of "
+                            + MAX_NAME_BYTES + " bytes, and '" + entry + "' is longer");
         }
         if (!Text.printable(entry).equals(entry)) {
             throw new CommandException(
-                    "the name in the address record has control characters: " + Text.printable(entry));
+                    "the entry name in the address record has control characters: " + Text.printable(entry));
         }
     }
 
@@ -74,7 +75,8 @@ record AddressRecord(IaAddress address, String entry) {
         String text = Text.beforeNul(bytes);
         Matcher fields = TEXT.matcher(text);
         if (!fields.matches()) {
-            throw new CommandException("the peer sent no address record, but '" + Text.printable(text) + "'");
+            throw new CommandException(
+                    "expected the peer's address record, but received '" + Text.printable(text) + "'");
         }
         int lid = Short.toUnsignedInt(Short.reverseBytes((short) HexFormat.fromHexDigits(fields.group(1))));
         int queuePair = Integer.reverseBytes(HexFormat.fromHexDigits(fields.group(2)));
@@ -92,7 +94,8 @@ record AddressRecord(IaAddress address, String entry) {
             throw new CommandException("the peer's record holds no usable address: '" + Text.printable(text) + "'"
                     + (queuePair == 0
                             ? ""
-                            : ". It has no LID, as on RoCE, where C's programs need an scm or cma entry"));
+                            : ". The record has no LID (InfiniBand local identifier). RoCE has no LIDs, so on RoCE"
+                                    + " use an scm or cma entry with C DAPL's programs"));
         }
         return new AddressRecord(
                 IaAddress.ofFabric(lid, queuePair, gid.orElse(new byte[GID_BYTES]), scope), fields.group(5));

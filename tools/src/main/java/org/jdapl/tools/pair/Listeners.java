@@ -37,7 +37,7 @@ public final class Listeners {
         boolean any = wanted == 0;
         if (any && count > FREE_QUALIFIERS) {
             throw new CommandException(
-                    "cannot pick " + count + " free qualifiers in a row; give the first with --qualifier");
+                    "cannot pick " + count + " consecutive free qualifiers; give the first qualifier with --qualifier");
         }
         for (int attempt = 1; ; attempt++) {
             int first = any
@@ -53,7 +53,7 @@ public final class Listeners {
                     throw e;
                 }
                 if (!any || attempt == ATTEMPTS) {
-                    throw new CommandException(e.getMessage() + " (--qualifier sets another)");
+                    throw new CommandException(e.getMessage() + " (choose another qualifier with --qualifier)");
                 }
             }
         }

@@ -19,21 +19,24 @@ public final class OutOfBandOptions extends RoleOptions {
             names = "-P",
             order = 4,
             paramLabel = "NAME",
-            description = "The dat.conf entry (default: " + DEFAULT_ENTRY + "). A client opens the server's.")
+            description = "The dat.conf entry to open (default: " + DEFAULT_ENTRY
+                    + "). A client always opens the entry that its server names.")
     private @Nullable String entry;
 
     @Option(
             names = "--port",
             order = 5,
             paramLabel = "N",
-            description = "The TCP port for the server's address (default: " + DEFAULT_PORT + "; 0: any free one).")
+            description = "The TCP port on which the server tells the client its adapter's address (default: "
+                    + DEFAULT_PORT + "). With 0, the server picks a free port and prints it. A client can also give the"
+                    + " port as -h HOST:N.")
     private @Nullable Integer port;
 
     @Option(
             names = "--timeout",
             order = 8,
             paramLabel = "SECONDS",
-            description = "How long the peer may be stopped or out of reach (default: 30).")
+            description = "Fail if the other side is stopped or unreachable for this long (default: 30).")
     private Duration timeout = Duration.ofSeconds(30);
 
     @Override

@@ -47,7 +47,8 @@ final class OutOfBandSocket implements AutoCloseable {
             listening.accept(listener.socket().getLocalPort());
             return new OutOfBandSocket(listener.accept(), timeout);
         } catch (IOException e) {
-            String advice = e instanceof BindException && address.getPort() != 0 ? " (--port sets another)" : "";
+            String advice =
+                    e instanceof BindException && address.getPort() != 0 ? " (choose another port with --port)" : "";
             throw new CommandException("cannot listen on TCP port " + address.getPort() + advice, e);
         }
     }
@@ -92,8 +93,8 @@ final class OutOfBandSocket implements AutoCloseable {
             byte[] bytes = channel.socket().getInputStream().readNBytes(AddressRecord.BYTES);
             channel.configureBlocking(false);
             if (bytes.length < AddressRecord.BYTES) {
-                throw new CommandException("the peer hung up after " + bytes.length + " of the " + AddressRecord.BYTES
-                        + " bytes of its address record");
+                throw new CommandException("the peer closed the TCP connection after " + bytes.length + " of the "
+                        + AddressRecord.BYTES + " bytes of its address record");
             }
             return AddressRecord.decode(bytes)
                     .receivedOver(

@@ -52,7 +52,8 @@ public final class OutOfBandSync implements AutoCloseable {
         String entry = server().entry();
         Objects.requireNonNull(socket).heartbeat.start();
         if (options.hasEntry() && !options.entry().equals(entry)) {
-            options.note("a client opens its server's entry, " + entry + ", not " + options.entry());
+            options.note(
+                    "-P is ignored, because a client opens its server's entry, " + entry + ", not " + options.entry());
         }
         return entry;
     }
@@ -175,7 +176,7 @@ public final class OutOfBandSync implements AutoCloseable {
         }
         Event end = awaitConnectionEvent(endpoint);
         if (end.type() != EventType.DISCONNECTED) {
-            throw new CommandException("the connection did not end in good order: " + Text.describe(end));
+            throw new CommandException("the connection did not disconnect cleanly: " + Text.describe(end));
         }
     }
 

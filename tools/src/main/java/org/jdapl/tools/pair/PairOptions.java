@@ -20,7 +20,10 @@ public class PairOptions {
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
 
-    @Option(names = "--pair", order = 1, description = "Run both sides, as two local processes.")
+    @Option(
+            names = "--pair",
+            order = 1,
+            description = "Run both the server and the client, as two processes on this machine.")
     private boolean pair;
 
     @Option(names = AS_SERVER, hidden = true)

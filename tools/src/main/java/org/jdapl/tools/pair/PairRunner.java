@@ -57,7 +57,7 @@ final class PairRunner {
             try {
                 System.in.transferTo(OutputStream.nullOutputStream());
             } catch (IOException e) {
-                throw new CommandException("lost the pipe from the pair's runner", e);
+                throw new CommandException("lost the pipe from the parent process of --pair", e);
             } finally {
                 Runtime.getRuntime().halt(ExitCode.SOFTWARE);
             }
@@ -133,7 +133,7 @@ final class PairRunner {
             sides.add(side);
             return side;
         } catch (IOException e) {
-            throw new CommandException("cannot start a side of the pair", e);
+            throw new CommandException("cannot start a process for --pair", e);
         }
     }
 

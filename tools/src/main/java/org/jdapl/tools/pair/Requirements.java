@@ -20,8 +20,8 @@ public final class Requirements {
     /** Returns the address of the server that an option names, and fails unless the adapter can find a server by it. */
     public static IaAddress requireFindable(InterfaceAdapter adapter, String option, IaAddress server) {
         if (!server.isFabric() && !adapter.attributes().supports(Capability.HOST_ADDRESSING)) {
-            throw new CommandException(adapter.name() + " cannot find a server by its host; give " + option
-                    + " the Local Address that the server prints");
+            throw new CommandException(adapter.name() + " cannot find a server by its host name or IP address; give "
+                    + option + " the Local Address that the server prints");
         }
         return server;
     }

@@ -28,7 +28,11 @@ public class RoleOptions extends PairOptions {
         }
     }
 
-    @Option(names = "-h", order = 3, paramLabel = "HOST", description = "Be the client of the server on HOST.")
+    @Option(
+            names = "-h",
+            order = 3,
+            paramLabel = "HOST",
+            description = "Be the client, and connect to the server on HOST.")
     void setHost(HostPort host) {
         this.host = host;
     }
@@ -37,7 +41,8 @@ public class RoleOptions extends PairOptions {
             names = "--qualifier",
             order = 6,
             paramLabel = "N",
-            description = "The connection qualifier (default: " + DEFAULT_QUALIFIER + "; 0: any free one).")
+            description = "The server's connection qualifier, which is DAT's port number (default: " + DEFAULT_QUALIFIER
+                    + "). With 0, the server picks a free qualifier and prints it.")
     public void setQualifier(int qualifier) {
         this.qualifier = qualifier;
     }
@@ -106,7 +111,7 @@ public class RoleOptions extends PairOptions {
         if (IgnoredFlags.isGiven(command, "-p")
                 && command.findOption("-p").arity().min() > 0
                 && IgnoredFlags.isGiven(command, "--qualifier")) {
-            IgnoredFlags.note(command, "-p and --qualifier are the same, and the last counts: " + qualifier);
+            IgnoredFlags.note(command, "-p and --qualifier are the same option; the last value is used: " + qualifier);
         }
     }
 }

@@ -9,6 +9,7 @@ import org.jdapl.internal.value.Values;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.cli.IgnoredFlags;
 import org.jdapl.tools.pair.OutOfBandOptions;
 import org.jdapl.tools.pair.OutOfBandSync;
@@ -31,9 +32,42 @@ import picocli.CommandLine.TypeConversionException;
         name = "perf",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Measures the latency or the bandwidth of one kind of transfer.",
-        footer =
-                "%nThe client chooses the test and prints the result; a server needs only -P. The register tests need no server.")
+        description = {
+            "Measures the latency or the bandwidth of one kind of transfer.",
+            "",
+            "For each size, the command warms up the JVM and then measures two passes: the first gives"
+                    + " the mean and the rates, and the second the percentiles. Both sides poll by default, so"
+                    + " give them two idle CPU cores.",
+            ""
+        },
+        footer = {
+            "",
+            "Tests:",
+            "  send-lat         Latency of a message (half a round trip)",
+            "  write-lat        Latency of an RDMA write (half a round trip)",
+            "  read-lat         Latency of an RDMA read, from post to completion",
+            "  atomic-lat       Latency of a fetch-and-add, from post to completion",
+            "  send-bw          Bandwidth of a stream of messages",
+            "  write-bw         Bandwidth of a stream of RDMA writes",
+            "  read-bw          Bandwidth of a stream of RDMA reads",
+            "  channel-lat      Latency of a MessageChannel (half a round trip)",
+            "  channel-bw       Bandwidth of a MessageChannel",
+            "  connect          Time to open and close a connection",
+            "  register         Time to register and deregister a direct buffer",
+            "  register-cached  Time to acquire and release a cached registration",
+            "",
+            HelpText.SIDES + " The client chooses the test and prints the result, so the server needs only -P. The two"
+                    + " register tests run in one process, without a server.",
+            "",
+            HelpText.ENTRY,
+            "",
+            HelpText.VALUES,
+            "",
+            "Examples:",
+            "  jdapl perf --pair --test send-lat    # both sides, over shared memory",
+            "  jdapl perf -P ofa-v2-ib0             # the server, on the host node1",
+            "  jdapl perf -h node1 --test write-bw  # its client, on another host"
+        })
 public final class PerfCommand implements Callable<Integer> {
 
     private static final int MAX_BUFFERS = 1_000_000;
@@ -50,7 +84,7 @@ public final class PerfCommand implements Callable<Integer> {
             order = 10,
             paramLabel = "T",
             converter = TestConverter.class,
-            description = "One of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
+            description = "The test to run, from the list below (default: ${DEFAULT-VALUE}).")
     TestKind test = TestKind.SEND_LAT;
 
     @Option(
@@ -58,8 +92,8 @@ public final class PerfCommand implements Callable<Integer> {
             order = 11,
             paramLabel = "N",
             converter = SizesConverter.class,
-            description =
-                    "Bytes in each transfer, such as 64K; or several, such as 8,64 or 8..1M (default: 8 for latency, 64K for bandwidth, 1M to register).")
+            description = "Bytes in each transfer (default: 8 for latency, 64K for bandwidth, 1M for the"
+                    + " register tests). 8,64 measures two sizes, and 8..1M doubles the size from 8 up to 1M.")
     @Nullable
     Sizes sizes;
 
@@ -67,7 +101,8 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--iterations",
             order = 12,
             paramLabel = "N",
-            description = "Round trips, or other steps, in each of the two measured passes.")
+            description = "The number of round trips or operations in each pass. Use this option or"
+                    + " --duration, not both.")
     @Nullable
     Long iterations;
 
@@ -75,7 +110,7 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--duration",
             order = 13,
             paramLabel = "SECONDS",
-            description = "Or about how long each pass takes (default: 1).")
+            description = "The approximate time of each pass (default: 1).")
     @Nullable
     Duration duration;
 
@@ -83,34 +118,37 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--warmup",
             order = 14,
             paramLabel = "SECONDS",
-            description = "The longest wait for the JIT compiler to settle (default: 10).")
+            description = "The time limit for the warm-up, which ends earlier once the just-in-time (JIT)"
+                    + " compiler is idle (default: 10).")
     Duration warmUp = Duration.ofSeconds(10);
 
-    @Option(names = "--blocking", order = 15, description = "Wait for events instead of polling.")
+    @Option(names = "--blocking", order = 15, description = "Wait for events instead of polling. Not for write-lat.")
     boolean blocking;
 
     @Option(
             names = "--idle",
             order = 16,
             paramLabel = "N",
-            description = "Keep N idle connections on the same dispatcher.")
+            description = "Keep N more connections open and idle, to show what they cost the measured"
+                    + " connection (default: 0).")
     int idle;
 
     @Option(
             names = "--verify",
             order = 17,
-            description = "Compare the bytes of every transfer, not only of the last in a pass.")
+            description = "Check the bytes of every transfer, which slows the test. By default, only the last"
+                    + " transfer of a pass is checked.")
     boolean verify;
 
     @Option(
             names = "--buffers",
             order = 18,
             paramLabel = "N",
-            description = "For the register tests: take turns among N buffers (default: 1).")
+            description = "For the register tests: cycle through N buffers (default: 1).")
     @Nullable
     Integer buffers;
 
-    @Option(names = "--json", order = 19, description = "Print a line of JSON for each size.")
+    @Option(names = "--json", order = 19, description = "Print the result as one line of JSON for each size.")
     boolean json;
 
     @Mixin
@@ -122,13 +160,13 @@ public final class PerfCommand implements Callable<Integer> {
         for (int size : chosen.values()) {
             require(
                     size == test.defaultSize() || test.largestSize() > test.defaultSize(),
-                    test + " takes no other --size than " + test.defaultSize());
+                    test + " supports only --size " + test.defaultSize());
             ErrorReport.requireRange(command, "--size", size, test.minSize(), test.largestSize());
         }
         ErrorReport.requireRange(command, "--idle", idle, 0, PerfConfig.MAX_IDLE);
         require(
                 !blocking || test != TestKind.WRITE_LAT,
-                "write-lat cannot be --blocking, since a write raises no event at its target");
+                "write-lat cannot be --blocking, because an RDMA write causes no event at its target to wait for");
         PerfConfig config = new PerfConfig(test, chosen.largest(), idle, blocking, verify);
         if (iterations != null) {
             ErrorReport.requireRange(command, "--iterations", iterations, 1, Long.MAX_VALUE);
@@ -138,7 +176,7 @@ public final class PerfCommand implements Callable<Integer> {
         if (test.isLocal()) {
             return runLocal(config, chosen);
         }
-        require(buffers == null, "--buffers is for register and register-cached");
+        require(buffers == null, "--buffers is only for the tests register and register-cached");
         if (roleOptions.isServer() && !roleOptions.isPair()) {
             IgnoredFlags.noteNoEffect(
                     command,
@@ -206,7 +244,10 @@ public final class PerfCommand implements Callable<Integer> {
                 if (!runner.warmUp(size, warmUp.toNanos()) && !warned) {
                     warned = true;
                     progress.clear();
-                    ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
+                    ErrorReport.note(
+                            command,
+                            "the JIT compiler may not have settled during the warm-up, so the times may be too"
+                                    + " high; try a longer --warmup");
                 }
                 progress.show(stage + "measuring");
                 Result result =
@@ -231,7 +272,7 @@ public final class PerfCommand implements Callable<Integer> {
                             kind.toString().equalsIgnoreCase(Values.text(text).replace('_', '-')))
                     .findFirst()
                     .orElseThrow(() -> new TypeConversionException(
-                            "'" + text + "' is none of " + Arrays.toString(TestKind.values())));
+                            "'" + text + "' is not one of " + Arrays.toString(TestKind.values())));
         }
     }
 

@@ -28,7 +28,8 @@ final class PerfServer {
         for (control.await(); control.number(1) != STOP; control.await()) {
             long size = control.number(2);
             if (size < config.test().minSize() || size > config.largestSize()) {
-                throw new CommandException("the client asks for " + size + " bytes, which it did not announce");
+                throw new CommandException("the client asks for " + size
+                        + " bytes, which is outside the range of sizes that it announced when it connected");
             }
             servePass(new Iteration(control.number(0), control.number(1), (int) size));
         }

@@ -43,8 +43,8 @@ final class RegistrationBenchmark extends BenchmarkRunner {
         try {
             Arrays.setAll(buffers, i -> ByteBuffer.allocateDirect(config.largestSize()));
         } catch (OutOfMemoryError e) {
-            throw new CommandException(count + " buffers of " + config.largestSize() + " bytes do not fit ("
-                    + e.getMessage() + "); lower --buffers or --size");
+            throw new CommandException(count + " buffers of " + config.largestSize()
+                    + " bytes do not fit in direct memory (" + e.getMessage() + "); lower --buffers or --size");
         }
         Collections.shuffle(Arrays.asList(buffers), new Random(1));
     }
@@ -76,7 +76,7 @@ final class RegistrationBenchmark extends BenchmarkRunner {
                     - cache.counters().get(Counter.DEREGISTRATIONS);
             if (held < buffers.length) {
                 throw new CommandException("the cache holds " + held + " of the " + buffers.length
-                        + " buffers, so this would measure misses"
+                        + " buffers, so the test would measure cache misses"
                         + Settings.current()
                                 .text(Setting.JDAPL_REG_METHODS)
                                 .map(methods -> "; JDAPL_REG_METHODS is " + methods)

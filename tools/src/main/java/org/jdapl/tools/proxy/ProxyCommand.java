@@ -29,7 +29,32 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "proxy",
         sortOptions = false,
-        description = "Serves RDMA to processes that cannot use the adapter themselves, until it is sent SIGTERM.")
+        description = {
+            "Gives RDMA to processes that cannot use the adapter themselves.",
+            "",
+            "The proxy holds the RDMA (remote direct memory access) device and the registered memory for"
+                    + " its clients, such as containers that have no device or may not lock memory. The proxy runs"
+                    + " in the foreground, logs to standard error, and stops on SIGTERM.",
+            ""
+        },
+        footer = {
+            "",
+            "Clients reach the proxy through a Unix socket. Set JDAPL_PROXY_SOCKET to the socket's path,"
+                    + " for the proxy and for its clients. The default is /tmp/jdapl-UID/proxy.sock, or"
+                    + " /run/jdapl/proxy.sock for root. To make a program use the proxy, run the program with"
+                    + " DAPL_MCM_ALWAYS_PROXY=1.",
+            "",
+            "--status shows each client's locality, which says how much the proxy does for the client."
+                    + " The names come from C DAPL's proxy for Xeon Phi (MIC) cards:",
+            "  MSS  MIC same socket   The proxy sends, and the client receives for itself.",
+            "  MXS  MIC cross socket  The proxy sends and receives.",
+            "  MFO  MIC full offload  Like MXS, for a client that cannot use the device.",
+            "",
+            "Example:",
+            "  jdapl proxy &",
+            "  DAPL_MCM_ALWAYS_PROXY=1 jdapl dtest --pair",
+            "  jdapl proxy --status"
+        })
 public final class ProxyCommand implements Callable<Integer> {
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
@@ -40,14 +65,17 @@ public final class ProxyCommand implements Callable<Integer> {
     @Option(
             names = {"--config", "-O"},
             paramLabel = "FILE",
-            description = "Read this file (default: /etc/mpxyd.conf if it exists, or else the shipped one).")
+            description = {
+                "Read the proxy's options from FILE.",
+                "Default: /etc/mpxyd.conf if it exists, or else the file of that name that comes" + " with jdapl."
+            })
     @Nullable
     Path config;
 
-    @Option(names = "--check", description = "Print the options that it would run with, and stop.")
+    @Option(names = "--check", description = "Print the options that the proxy would run with, and exit.")
     boolean check;
 
-    @Option(names = "--status", description = "Show the clients of the running proxy.")
+    @Option(names = "--status", description = "List the clients of the running proxy, and exit.")
     boolean status;
 
     @Option(names = "--json", description = "With --status: print one JSON object.")
@@ -55,7 +83,8 @@ public final class ProxyCommand implements Callable<Integer> {
 
     @Option(
             names = {"-P", "-d"},
-            description = "Stay in the foreground, as the proxy always does. These are C's flags.")
+            description = "No effect. These flags keep C DAPL's proxy, mpxyd, in the foreground, where this"
+                    + " proxy always runs.")
     boolean foreground;
 
     @Option(names = "-k", hidden = true)
@@ -68,13 +97,14 @@ public final class ProxyCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         if (kill) {
             throw new ParameterException(
-                    command.commandLine(), "C's -k is for its daemon; this proxy stops on SIGTERM");
+                    command.commandLine(),
+                    "-k, which stops C DAPL's mpxyd, is not supported; to stop this proxy, send it SIGTERM");
         }
         if (check && status) {
             throw new ParameterException(command.commandLine(), "give --check or --status, not both");
         }
         if (json && !status) {
-            throw new ParameterException(command.commandLine(), "--json goes with --status");
+            throw new ParameterException(command.commandLine(), "--json needs --status");
         }
         ProxyConf conf = ProxyConf.load(Optional.ofNullable(config));
         ProxyOptions options = conf.options();
@@ -108,7 +138,8 @@ public final class ProxyCommand implements Callable<Integer> {
             Thread.currentThread().interrupt();
         }
         if (closing.isAlive()) {
-            ErrorReport.note(command, "exiting, though closing has not finished in " + Text.seconds(STOP_TIMEOUT));
+            ErrorReport.note(
+                    command, "exiting now, because the shutdown has not finished in " + Text.seconds(STOP_TIMEOUT));
         }
         Log.flush();
         // A signal is the proper way to stop, and the JVM would report it as a failure.
@@ -138,7 +169,8 @@ public final class ProxyCommand implements Callable<Integer> {
     private void die(Thread thread, Throwable error) {
         try {
             ErrorReport.note(
-                    command, "stopping, since " + thread.getName() + " has failed with " + Text.explain(error));
+                    command,
+                    "stopping, because the thread " + thread.getName() + " has failed with " + Text.explain(error));
             Log.flush();
         } finally {
             Runtime.getRuntime().halt(ExitCode.SOFTWARE);

@@ -101,7 +101,7 @@ final class ProxyConf extends BaseConfiguration {
         try (InputStream in = file.isPresent() ? new FileInputStream(source) : new BundledConf("mpxyd.conf").open()) {
             return new ProxyConf(source, InputFiles.read(in, source, "mpxyd.conf"));
         } catch (IOException e) {
-            throw new CommandException("cannot read the options", e);
+            throw new CommandException("cannot read the proxy's configuration file", e);
         }
     }
 
@@ -165,8 +165,8 @@ final class ProxyConf extends BaseConfiguration {
         } else if (ProxyOption.IGNORED_C_OPTIONS.contains(name)) {
             withoutEffect.add(name);
         } else {
-            notice.accept("there is no option " + ConfText.quoted(name) + ", so the line is ignored; the nearest is "
-                    + nearestTo(name));
+            notice.accept("there is no option " + ConfText.quoted(name)
+                    + ", so the line is ignored; the most similar name is " + nearestTo(name));
         }
         return Optional.empty();
     }
@@ -202,12 +202,15 @@ final class ProxyConf extends BaseConfiguration {
                 .text(setting)
                 .filter(value -> !text(option).equals(Optional.of(value)))
                 .ifPresent(value ->
-                        noteAt(option, "has no effect, since " + setting + " is set, to " + Values.quoted(value))));
+                        noteAt(option, "has no effect, since " + setting + " is set to " + Values.quoted(value))));
         if ((number(ProxyOption.SOCKET_MODE) & GROUP_WRITE) == 0) {
-            noteAt(ProxyOption.SOCKET_GROUP, "lets no one in, unless socket_mode lets the group write, as 0660 does");
+            noteAt(
+                    ProxyOption.SOCKET_GROUP,
+                    "does not let the group connect, because socket_mode gives the group no write"
+                            + " permission; use a mode such as 0660");
         }
         if ((number(ProxyOption.LOG_LEVEL) & ~(LOG_WARNINGS | LOG_CONNECTIONS)) != 0) {
-            noteAt(ProxyOption.LOG_LEVEL, "has bits above 0x2, which log nothing more here");
+            noteAt(ProxyOption.LOG_LEVEL, "has bits above 0x2, which this proxy ignores");
         }
         if (!withoutEffect.isEmpty()) {
             notices.add(

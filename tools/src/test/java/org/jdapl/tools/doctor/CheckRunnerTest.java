@@ -43,7 +43,7 @@ public final class CheckRunnerTest {
         expect(
                 check(conf, null),
                 "scif: connected",
-                "3 entries for devices, ports or interfaces that are not here: mlx4_0, ib0\n",
+                "3 entries for devices, ports or interfaces that this machine does not have: mlx4_0, ib0\n",
                 "1 entry for other versions",
                 "Healthy: 0 problems, 0 warnings");
     }
@@ -74,8 +74,8 @@ public final class CheckRunnerTest {
         expect(check(conf, "port"), "no port 9", "Not healthy");
         expect(check(conf, "'port'\r"), "no port 9", "Not healthy");
         expect(check(conf, "prot"), "no entry named", "Not healthy");
-        expect(check(conf, "far"), "'far.invalid' is no interface", "Not healthy");
-        expect(check(conf, "own"), "looks up no host", "Not healthy");
+        expect(check(conf, "far"), "'far.invalid' is not a network interface", "Not healthy");
+        expect(check(conf, "own"), "does not resolve host names", "Not healthy");
     }
 
     @DataProvider
@@ -130,18 +130,18 @@ public final class CheckRunnerTest {
         expect(
                 check(conf, null, proxied, true),
                 "here: connected",
-                "there: connected; sent, wrote and read 131072 checked bytes each, through the proxy as MFO",
-                "not here: mlx4_0\n",
+                "there: connected; sent, wrote and read 131072 bytes each, and verified the data, through the proxy with the locality MFO",
+                "does not have: mlx4_0\n",
                 "Healthy: 0 problems, 0 warnings");
-        expect(check(conf, "here", proxied, true), "the proxy holds them", "Healthy: 0 problems");
+        expect(check(conf, "here", proxied, true), "the proxy opens the devices", "Healthy: 0 problems");
     }
 
     @Test
     public void anEntryThatAsksForTheProxyIsTriedWithoutItsDevice() throws InterruptedException {
         String conf = line("far", "scm", "mlx4_0 1").replace("\"\"", "\"Proxy\"");
         LoopbackCheck noProxy = name -> new Failed(Step.OPEN, "no proxy is running", ReturnType.PROVIDER_NOT_FOUND);
-        expect(check(conf, null, noProxy, false), "PROBLEM  far: opening it: no proxy is running");
-        expect(check(conf.replace("Proxy", "proxy=no"), null, noProxy, false), "not here: mlx4_0\n");
+        expect(check(conf, null, noProxy, false), "PROBLEM  far: opening the entry: no proxy is running");
+        expect(check(conf.replace("Proxy", "proxy=no"), null, noProxy, false), "does not have: mlx4_0\n");
     }
 
     @Test

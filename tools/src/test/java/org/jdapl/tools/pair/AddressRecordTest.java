@@ -82,7 +82,7 @@ public class AddressRecordTest {
         return new Object[][] {
             {"0000:2e000000:00000004:00000000:roce", "no usable address"},
             {"0100:00000000:00000004:00000000:no-queue-pair", "no usable address"},
-            {"0000:00000000:00000000:0100007f:", "no address record"},
+            {"0000:00000000:00000000:0100007f:", "expected the peer's address record"},
             {"SSH-2.0\r\n", "SSH-2.0\\u000d\\n"},
             {"0000:00000000:00000000:0100007f:a\033[2Jb", "a\\u001b[2Jb"},
             {"0000:00000000:00000000:0100007f:" + "n".repeat(96), "63 bytes"},

@@ -65,7 +65,7 @@ public final class PerformanceTarget implements ServedTest {
         lastProgress = System.nanoTime();
         lastProbe = lastProgress;
         group.setWaiter(EventWaiter.blocking(this::watchClient));
-        connection.awaitReceive("the client's end");
+        connection.awaitReceive("the client's final message");
         group.finish();
         side.output().say("Server: Finished performance test.  Detaching.");
         side.output().say("Server: Finished performance test.  Exiting.");
@@ -82,8 +82,8 @@ public final class PerformanceTarget implements ServedTest {
             lastProgress = now;
         }
         if (now - lastProgress > side.timeout().plus(allowance).toNanos()) {
-            throw new CommandException(
-                    side.waitedInVain(allowance, writes ? "a write of the client" : "the client's end"));
+            throw new CommandException(side.timeoutMessage(
+                    allowance, writes ? "an RDMA write from the client" : "the client's final message"));
         }
         if (writes) {
             // The marker changes each time, since the client may write any one value.

@@ -38,12 +38,12 @@ public record TestSide(InterfaceAdapter adapter, boolean isServer, Duration time
             check.run();
         };
         return (polling ? EventWaiter.polling(liveness) : EventWaiter.blocking(liveness))
-                .withTimeout(timeout.plus(allowance), awaited -> waitedInVain(allowance, awaited));
+                .withTimeout(timeout.plus(allowance), awaited -> timeoutMessage(allowance, awaited));
     }
 
-    String waitedInVain(Duration allowance, String awaited) {
-        return "waited " + Text.seconds(timeout) + " (--timeout)"
-                + (allowance.isZero() ? "" : ", and " + Text.seconds(allowance) + " for transfers,") + " in vain for "
+    String timeoutMessage(Duration allowance, String awaited) {
+        return "timed out after " + Text.seconds(timeout) + " (--timeout)"
+                + (allowance.isZero() ? "" : ", plus " + Text.seconds(allowance) + " for transfers,") + " waiting for "
                 + awaited;
     }
 

@@ -80,7 +80,8 @@ public final class Transaction implements ServedTest {
         } catch (CommandException e) {
             if (TransferBuffers.maxSegments(request.transfers()) > C_MAX_SEGMENTS && !foundWrongData()) {
                 side.output()
-                        .note("if the server is C's, an operation can have at most " + C_MAX_SEGMENTS + " segments");
+                        .note("if the server is C DAPL's dapltest, an operation can have at most " + C_MAX_SEGMENTS
+                                + " segments");
             }
             throw e;
         }
@@ -102,7 +103,7 @@ public final class Transaction implements ServedTest {
         if (side.isServer()
                 && opened.get() < request.connections()
                 && System.nanoTime() - lastOpened > side.timeout().toNanos()) {
-            throw new CommandException(side.waitedInVain(
+            throw new CommandException(side.timeoutMessage(
                     Duration.ZERO,
                     "the client to open a data connection; it has opened " + opened + " of " + request.connections()));
         }

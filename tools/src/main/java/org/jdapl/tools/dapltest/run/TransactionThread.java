@@ -76,14 +76,14 @@ final class TransactionThread {
             connection.awaitEstablished();
             opened.run();
             if (!Arrays.equals(Arrays.copyOf(connection.privateData(), PRIVATE_DATA.length), PRIVATE_DATA)) {
-                side.output().note("the private data of " + nameOf(endpoint) + " is not dapltest's");
+                side.output().note("the private data of " + nameOf(endpoint) + " is not what a dapltest client sends");
             }
             takeRecords(endpoint);
             sendRecords(endpoint);
         }
         prepare();
         sendSyncs();
-        awaitSyncs("the client's start");
+        awaitSyncs("the client's start message");
     }
 
     /**
@@ -101,7 +101,7 @@ final class TransactionThread {
             takeRecords(endpoint);
         }
         prepare();
-        awaitSyncs("the server's start");
+        awaitSyncs("the server's start message");
         // A thread that fails to get here has the others interrupted.
         allReady.countDown();
         allReady.await();
@@ -112,7 +112,7 @@ final class TransactionThread {
     void iterate(EventWaiter waiter) throws InterruptedException {
         group.setWaiter(waiter);
         for (TestConnection connection : connections) {
-            connection.awaitRequests("the completion of the start");
+            connection.awaitRequests("the completion of the start message");
         }
         // The client checks after the first of -V's messages, and the server after the second.
         int checkAfter = request.validates() ? request.checkedTransfers() + (side.isServer() ? 1 : 0) : -1;
@@ -139,9 +139,9 @@ final class TransactionThread {
     void finish() throws InterruptedException {
         if (side.isServer()) {
             sendSyncs();
-            awaitSyncs("the client's end");
+            awaitSyncs("the client's final message");
         } else {
-            awaitSyncs("the server's end");
+            awaitSyncs("the server's final message");
             sendSyncs();
         }
         group.finish();

@@ -68,7 +68,7 @@ public final class DapltestServer {
         }
         sayExiting();
         if (foundWrongData) {
-            throw new CommandException("the data of a client's test was wrong; see the Validation Error above");
+            throw new CommandException("a client's test transferred wrong data; see the Validation Error above");
         }
     }
 
@@ -88,7 +88,8 @@ public final class DapltestServer {
             request.close();
             if (!rejecting) {
                 side.output()
-                        .note("the server has " + MAX_CLIENTS + " clients, and rejects others until one has ended");
+                        .note("the server has " + MAX_CLIENTS
+                                + " clients, which is its limit, and rejects others until one has ended");
             }
             rejecting = true;
             return;

@@ -24,11 +24,12 @@ final class ServerQuota {
         long bytes = TransferBuffers.requireFeasible(adapter, request, maxMemory);
         if (bytes > maxMemory - memory) {
             throw new CommandException("the test needs " + bytes + " bytes of buffers, but other clients leave only "
-                    + (maxMemory - memory) + " of --max-memory");
+                    + (maxMemory - memory) + " bytes of the server's --max-memory");
         }
         if (request.connections() > MAX_CONNECTIONS - connections) {
-            throw new CommandException("the test needs " + request.connections()
-                    + " connections, but other clients have " + connections + " of " + MAX_CONNECTIONS);
+            throw new CommandException(
+                    "the test needs " + request.connections() + " connections, but other clients are using "
+                            + connections + " of the server's " + MAX_CONNECTIONS);
         }
         add(bytes, request.connections());
         return () -> add(-bytes, -request.connections());

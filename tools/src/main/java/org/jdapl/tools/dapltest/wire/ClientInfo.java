@@ -25,7 +25,9 @@ public final class ClientInfo {
             case TRANSACTION -> TransactionRequest.decode(request);
             case PERFORMANCE -> PerformanceRequest.decode(request);
             case QUIT -> new QuitRequest();
-            default -> throw new CommandException("the test " + Integer.toUnsignedString(test) + " is unknown");
+            default ->
+                throw new CommandException(
+                        "the client asks for test type " + Integer.toUnsignedString(test) + ", which is unknown");
         };
     }
 }

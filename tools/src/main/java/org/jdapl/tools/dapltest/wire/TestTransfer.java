@@ -44,7 +44,7 @@ public record TestTransfer(
         }
         Requirements.requireTransfer(adapter, "the length of '" + this + "'", length());
         if (kind == TransferKind.RR && !limits.supports(Capability.RDMA_READ)) {
-            throw new CommandException(adapter.name() + " has no RDMA reads, which '" + this + "' needs");
+            throw new CommandException(adapter.name() + " does not support RDMA reads, which '" + this + "' needs");
         }
     }
 

@@ -35,7 +35,8 @@ final class WireFields {
         int version = message.getInt();
         int order = message.getInt();
         if (version == Integer.reverseBytes(VERSION) || (version == VERSION && order != LITTLE_ENDIAN)) {
-            throw new CommandException("the " + peer + " is not little-endian");
+            throw new CommandException(
+                    "the " + peer + " is not little-endian, and jdapl supports only little-endian dapltest peers");
         }
         if (version != VERSION) {
             throw new CommandException("the " + peer + " has version " + Integer.toUnsignedString(version)

@@ -5,6 +5,7 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.DtestOutput;
@@ -26,8 +27,26 @@ import picocli.CommandLine.Spec;
         name = "dtestcm",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Opens and closes many connections, and times them. The peer may be C's dtestcm.",
-        footer = "%nGive both sides the same -c, -b, -m, -u and -p.")
+        description = {
+            "Opens and closes many connections, and times them.",
+            "",
+            "This command tests the connection manager, and transfers no messages. Each side checks the"
+                    + " private data (the bytes that travel with a connect or an accept), and prints how long its"
+                    + " set-up calls took. The client also prints the connections per second (CPS). Either side"
+                    + " may be C DAPL's dtestcm.",
+            ""
+        },
+        footer = {
+            "",
+            HelpText.SIDES + " Give both sides the same -c, -b, -m, -u and -p.",
+            "",
+            HelpText.ENTRY,
+            "",
+            "Examples:",
+            "  jdapl dtestcm --pair                 # both sides, over shared memory",
+            "  jdapl dtestcm -P ofa-v2-ib0 -c 200   # the server, on the host node1",
+            "  jdapl dtestcm -h node1 -c 200        # its client, on another host"
+        })
 public final class DtestcmCommand implements Callable<Integer> {
     private static final double NANOS_PER_SECOND = 1e9;
 

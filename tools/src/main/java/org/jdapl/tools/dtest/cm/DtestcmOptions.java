@@ -21,19 +21,28 @@ final class DtestcmOptions extends AbstractOptions {
             names = "-b",
             order = 11,
             paramLabel = "N",
-            description = "Connects under way at a time (default: " + DEFAULT_BURST + ").")
+            description = "The size of a burst: the client starts N connects, and waits for all of them before"
+                    + " it starts more (default: " + DEFAULT_BURST + ").")
     int givenBurst = DEFAULT_BURST;
 
-    @Option(names = "-m", order = 12, description = "Spread each burst over as many consecutive qualifiers.")
+    @Option(names = "-m", order = 12, description = "Use -b consecutive qualifiers, one for each connect of a burst.")
     boolean manyListeners;
 
-    @Option(names = "-u", order = 13, description = "Resolve the addresses of datagram (UD) endpoints.")
+    @Option(
+            names = "-u",
+            order = 13,
+            description = "Use unreliable datagram (UD) endpoints, for which a connect only resolves the other"
+                    + " side's address. cma entries do not support this.")
     boolean datagrams;
 
     @Option(names = "-w", order = 14, description = "Wait for events instead of polling.")
     boolean waiting;
 
-    @Option(names = "-d", order = 15, paramLabel = "N", description = "The server waits N seconds before each accept.")
+    @Option(
+            names = "-d",
+            order = 15,
+            paramLabel = "N",
+            description = "Make the server wait N seconds before each accept (default: 0).")
     Duration delay = Duration.ZERO;
 
     int burst() {

@@ -13,7 +13,7 @@ public abstract class AbstractOptions {
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     private CommandSpec command;
 
-    @Option(names = "-v", order = 30, description = "Trace each step.")
+    @Option(names = "-v", order = 30, description = "Print each step.")
     private boolean verbose;
 
     public final boolean verbose() {

@@ -43,8 +43,8 @@ public final class ConnectionSet {
             ConnectionRequest request, ServiceType type, Function<byte[], T> privateDataCheck) {
         try {
             if (request.serviceType() != type) {
-                throw new CommandException("the client has " + request.serviceType() + " endpoints, and this side "
-                        + type + " ones; give both sides the same flags");
+                throw new CommandException("the client has " + request.serviceType() + " endpoints, but the server has "
+                        + type + " endpoints; give both sides the same flags");
             }
             return privateDataCheck.apply(request.privateData());
         } catch (CommandException unsuitable) {
@@ -97,7 +97,7 @@ public final class ConnectionSet {
         while (!established.isEmpty()) {
             Event end = waiter.next(events);
             if (end.type() != EventType.DISCONNECTED || !established.remove(end.endpoint())) {
-                throw new CommandException("a connection did not end in good order: " + Text.describe(end));
+                throw new CommandException("a connection did not disconnect cleanly: " + Text.describe(end));
             }
         }
     }

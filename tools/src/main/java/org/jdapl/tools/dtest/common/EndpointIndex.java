@@ -15,12 +15,12 @@ public final class EndpointIndex {
     public static int in(byte[] privateData, int count) {
         if (privateData.length < Integer.BYTES) {
             throw new CommandException("the peer sent " + privateData.length
-                    + " bytes of private data, but this test has at least " + Integer.BYTES);
+                    + " bytes of private data, but this test needs at least " + Integer.BYTES);
         }
         int index = ByteBuffer.wrap(privateData).getInt();
         if (index < 0 || index >= count) {
-            throw new CommandException("the peer names connection " + index + ", and ours end at " + (count - 1)
-                    + "; both sides need the same program and flags");
+            throw new CommandException("the peer names connection " + index + ", but this side's last connection is "
+                    + (count - 1) + "; both sides need the same program and flags");
         }
         return index;
     }

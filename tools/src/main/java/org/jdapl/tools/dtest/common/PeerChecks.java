@@ -28,14 +28,14 @@ public final class PeerChecks {
         memory.get(offset, triplet);
         RemoteRegion region = RemoteRegion.fromTriplet(triplet);
         if (region.length() != length) {
-            throw new CommandException(
-                    "the peer's buffer has " + region.length() + " bytes and ours " + length + "; " + advice);
+            throw new CommandException("the peer's buffer has " + region.length() + " bytes, but this side's has "
+                    + length + "; " + advice);
         }
         return region;
     }
 
     public static void requireImmediate(int expected, int actual) {
-        requireValue("the immediate", Integer.toUnsignedLong(expected), Integer.toUnsignedLong(actual));
+        requireValue("the immediate value", Integer.toUnsignedLong(expected), Integer.toUnsignedLong(actual));
     }
 
     public static void requireValue(String what, long expected, long actual) {

@@ -29,7 +29,7 @@ public enum PrivateDataPattern {
     public void check(byte[] privateData) {
         if (privateData.length < BYTES) {
             throw new CommandException(
-                    "the peer sent " + privateData.length + " bytes of private data, but this test has " + BYTES);
+                    "the peer sent " + privateData.length + " bytes of private data, but this test needs " + BYTES);
         }
         DataPattern.requireEqual(
                 "the peer's private data", ByteBuffer.wrap(bytes()), ByteBuffer.wrap(privateData, 0, BYTES), 0);

@@ -7,6 +7,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.pair.OutOfBandOptions;
 import org.jdapl.tools.pair.OutOfBandSync;
 import org.jdapl.tools.pair.Requirements;
@@ -22,8 +23,27 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         abbreviateSynopsis = true,
         resourceBundle = "org.jdapl.tools.dtest.ext.help",
-        description = "Checks immediate data and atomic operations, or datagrams. The peer may be C's dtestx.",
-        footer = "%nGive both sides the same size and mode.")
+        description = {
+            "Checks immediate data and atomic operations, or datagrams.",
+            "",
+            "By default, each side makes one RDMA write with immediate data (a 32-bit value that the"
+                    + " other side gets in a completion), and then one compare-and-swap and two fetch-and-adds on"
+                    + " the other side's memory. With -u or -U, the sides exchange datagrams instead. The last"
+                    + " line of output says PASSED or FAILED. Either side may be C DAPL's dtestx.",
+            ""
+        },
+        footer = {
+            "",
+            HelpText.SIDES + " Give both sides the same -b, -u, -U and -m.",
+            "",
+            HelpText.ENTRY,
+            "",
+            HelpText.VALUES,
+            "",
+            "Examples:",
+            "  jdapl dtestx --pair          # immediate data and atomic operations",
+            "  jdapl dtestx --pair -U 8 -m  # datagrams, with 8 endpoints on each side"
+        })
 public final class DtestxCommand implements Callable<Integer> {
 
     @Spec
@@ -121,7 +141,7 @@ public final class DtestxCommand implements Callable<Integer> {
         if (!mode.datagrams()) {
             Requirements.requireTransfer(adapter, "-b", mode.size());
             if (!adapter.attributes().supports(Capability.IMMEDIATE_DATA)) {
-                throw new CommandException(adapter.name() + " has no RDMA write with immediate data");
+                throw new CommandException(adapter.name() + " does not support RDMA writes with immediate data");
             }
         }
     }

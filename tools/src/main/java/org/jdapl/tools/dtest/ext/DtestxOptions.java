@@ -14,7 +14,10 @@ final class DtestxOptions extends AbstractOptions {
     private static final int DEFAULT_ENDPOINTS = 4;
     private static final int MAX_ENDPOINTS = 1000;
 
-    @Option(names = "-c", order = 10, description = "Be the client, as -h alone does too.")
+    @Option(
+            names = "-c",
+            order = 10,
+            description = "Be the client. This flag needs -h, and -h alone has the same effect.")
     boolean client;
 
     @Option(
@@ -22,23 +25,39 @@ final class DtestxOptions extends AbstractOptions {
             order = 11,
             converter = Converters.Size.class,
             paramLabel = "N",
-            description = "Bytes in the write, or up to the MTU in a datagram (default: " + DEFAULT_SIZE + ").")
+            description = "Bytes in the RDMA write or in each datagram, at least " + RemoteRegion.TRIPLET_BYTES
+                    + " (default: " + DEFAULT_SIZE
+                    + "). A datagram is capped at the adapter's maximum transmission unit (MTU).")
     int size = DEFAULT_SIZE;
 
-    @Option(names = "-u", order = 12, description = "Test datagrams (UD), with " + DEFAULT_ENDPOINTS + " endpoints.")
+    @Option(
+            names = "-u",
+            order = 12,
+            description = "Test unreliable datagrams (UD), with " + DEFAULT_ENDPOINTS
+                    + " endpoints on each side. A lost datagram fails the test. cma entries do not support this.")
     boolean datagrams;
 
-    @Option(names = "-U", order = 13, paramLabel = "N", description = "As -u, with N endpoints.")
+    @Option(
+            names = "-U",
+            order = 13,
+            paramLabel = "N",
+            description = "Like -u, but with N endpoints (at most " + MAX_ENDPOINTS + ").")
     @Nullable
     Integer endpoints;
 
     @Option(names = "-m", order = 14, description = "With -u or -U: use all the endpoints, not just the first.")
     boolean spread;
 
-    @Option(names = "-p", order = 15, description = "Print the counters at the end.")
+    @Option(
+            names = "-p",
+            order = 15,
+            description = "At the end, print the counters of the adapter, the endpoints and the event dispatchers.")
     boolean counters;
 
-    @Option(names = "-q", order = 16, description = "Only print the entry's attributes and address.")
+    @Option(
+            names = "-q",
+            order = 16,
+            description = "Print the entry's provider-specific attributes and its address, and run no test.")
     boolean query;
 
     @Option(names = "--help", order = 31, usageHelp = true, description = "Print this help.")

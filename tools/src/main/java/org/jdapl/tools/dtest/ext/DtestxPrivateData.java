@@ -64,8 +64,8 @@ record DtestxPrivateData(int qualifier, int mtu, Mode mode) {
         DtestxPrivateData peer = new DtestxPrivateData(
                 bytes.getInt(), bytes.getInt(), new Mode(bytes.getInt(), bytes.getInt(), bytes.getInt() != 0));
         if (!peer.mode.equals(mode)) {
-            throw new CommandException(
-                    "the peer has " + peer.mode + " and this side " + mode + "; give both sides the same flags");
+            throw new CommandException("the peer runs with " + peer.mode + ", but this side with " + mode
+                    + "; give both sides the same flags");
         }
         return Optional.of(peer);
     }

@@ -47,7 +47,8 @@ final class DtestxResources extends AbstractResources {
         this.mode = mode;
         this.report = report;
         waiter = EventWaiter.blocking(liveness)
-                .withTimeout(TIMEOUT, awaited -> "waited " + TIMEOUT.toSeconds() + " s in vain for " + awaited);
+                .withTimeout(
+                        TIMEOUT, awaited -> "timed out after " + TIMEOUT.toSeconds() + " s waiting for " + awaited);
         initialCounters = adapter.counters();
         requests = createDispatcher(REQUEST_DEPTH);
         receives = createDispatcher(mode.endpoints());

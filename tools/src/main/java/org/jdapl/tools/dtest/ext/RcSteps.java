@@ -152,13 +152,13 @@ final class RcSteps {
     private void awaitFetched(Operation operation, long value) throws InterruptedException {
         resources.awaitRequest(operation, Long.BYTES);
         long fetched = scratch.getLong(FETCHED);
-        PeerChecks.requireValue("what a " + operation + " fetched", value, fetched);
+        PeerChecks.requireValue("the value that a " + operation + " fetched", value, fetched);
         report.say(Text.format("%s got original data = 0x%x", role.label, fetched));
     }
 
     private void requireWord(Operation operation, long value) {
         long word = target.getLongAcquire(0);
-        PeerChecks.requireValue("the word after the peer's " + operation, value, word);
+        PeerChecks.requireValue("the target word after the peer's " + operation, value, word);
         report.say(Text.format("%s final result (on %s) = 0x%x", role.peer().label, role.label, word));
     }
 

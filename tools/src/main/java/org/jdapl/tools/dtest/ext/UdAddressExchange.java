@@ -72,7 +72,8 @@ final class UdAddressExchange {
     AddressHandle handle(int index) {
         AddressHandle handle = handles.get(index);
         if (handle == null) {
-            throw new CommandException("no accept of the peer's named its endpoint " + index);
+            throw new CommandException("the address of the peer's endpoint " + index
+                    + " is unknown, because the peer accepted no connect on that endpoint");
         }
         return handle;
     }

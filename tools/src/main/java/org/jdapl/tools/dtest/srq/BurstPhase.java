@@ -148,6 +148,6 @@ final class BurstPhase {
     }
 
     private static CommandException surplus() {
-        return new CommandException("the peer sent more messages than were due; give both sides the same -B and -t");
+        return new CommandException("the peer sent more messages than expected; give both sides the same -B and -t");
     }
 }

@@ -7,6 +7,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.HelpText;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.DtestOutput;
@@ -26,10 +27,30 @@ import picocli.CommandLine.Spec;
         name = "dtestsrq",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Moves and checks messages on connections that share a receive queue."
-                + " The peer may be C's dtestsrq.",
-        footer = "%nGive both sides the same -P, -p, -c, -B, -t, -b and -u. HOST may also be the Local Address"
-                + " that the server prints, which ucm entries need.")
+        description = {
+            "Moves and checks messages on connections that share a receive queue.",
+            "",
+            "A shared receive queue (SRQ) is one pool of receive buffers for many connections. In each"
+                    + " round, the client sends -B messages on every connection, and the server then sends as many"
+                    + " back. Either side may be C DAPL's dtestsrq.",
+            ""
+        },
+        footer = {
+            "",
+            HelpText.SIDES + " Give both sides the same -P, -p, -c, -B, -t, -b and -u.",
+            "",
+            "On an RDMA card, ucm and mcm entries cannot find a server by its host name or IP address."
+                    + " With those entries, give -h the Local Address that the server prints.",
+            "",
+            HelpText.ENTRY,
+            "",
+            HelpText.VALUES,
+            "",
+            "Examples:",
+            "  jdapl dtestsrq --pair -c 4 -B 4        # both sides, over shared memory",
+            "  jdapl dtestsrq -P ofa-v2-ib0           # the server, on the host node1",
+            "  jdapl dtestsrq -P ofa-v2-ib0 -h node1  # its client, on another host"
+        })
 public final class DtestsrqCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
@@ -44,7 +65,11 @@ public final class DtestsrqCommand implements Callable<Integer> {
     @Mixin
     HelpOption help = new HelpOption();
 
-    @Option(names = "-p", order = 7, paramLabel = "N", description = "The same as --qualifier.")
+    @Option(
+            names = "-p",
+            order = 7,
+            paramLabel = "N",
+            description = "The same as --qualifier. A client can also give the qualifier as -h HOST:N.")
     void setQualifier(int qualifier) {
         roleOptions.setQualifier(qualifier);
     }

@@ -27,7 +27,7 @@ final class DtestsrqOptions extends AbstractOptions {
             names = "-P",
             order = 4,
             paramLabel = "NAME",
-            description = "The dat.conf entry (default: " + RoleOptions.DEFAULT_ENTRY + ").")
+            description = "The dat.conf entry to open (default: " + RoleOptions.DEFAULT_ENTRY + ").")
     String entry = RoleOptions.DEFAULT_ENTRY;
 
     @Option(
@@ -35,11 +35,17 @@ final class DtestsrqOptions extends AbstractOptions {
             order = 8,
             paramLabel = "QPN",
             converter = Converters.AsInC.class,
-            description = "With -l, instead of -h: be the client of the server with this queue pair number.")
+            description = "With -l, instead of -h: be the client of the server that has this queue pair number"
+                    + " (QPN). The server prints its QPN and LID if its address has them.")
     @Nullable
     Integer queuePair;
 
-    @Option(names = "-l", order = 9, paramLabel = "LID", converter = Converters.AsInC.class, description = "Its LID.")
+    @Option(
+            names = "-l",
+            order = 9,
+            paramLabel = "LID",
+            converter = Converters.AsInC.class,
+            description = "With -q: the server's InfiniBand local identifier (LID).")
     @Nullable
     Integer lid;
 
@@ -65,7 +71,8 @@ final class DtestsrqOptions extends AbstractOptions {
             order = 13,
             converter = Converters.Size.class,
             paramLabel = "N",
-            description = "Bytes in each message (default: the MTU; at least " + MessagePattern.HEADER_BYTES + ").")
+            description = "Bytes in each message, at least " + MessagePattern.HEADER_BYTES
+                    + " (default: the adapter's maximum transmission unit, MTU).")
     @Nullable
     Integer givenSize;
 
@@ -74,17 +81,23 @@ final class DtestsrqOptions extends AbstractOptions {
             order = 14,
             paramLabel = "N",
             arity = "1",
-            description = "1 (the default): one shared receive queue. 0: receives on each endpoint.")
+            description = "1 (the default): use one shared receive queue. 0: give each connection a receive"
+                    + " queue of its own.")
     boolean shared = true;
 
-    @Option(names = "-u", order = 15, description = "Send datagrams (UD), of at most the MTU.")
+    @Option(
+            names = "-u",
+            order = 15,
+            description = "Send unreliable datagrams (UD), each of at most the MTU. A lost datagram fails the"
+                    + " test. cma entries do not support this.")
     boolean datagrams;
 
     @Option(
             names = "--timeout",
             order = 16,
             paramLabel = "SECONDS",
-            description = "How long the peer may be absent or silent (default: " + DEFAULT_TIMEOUT_SECONDS + ").")
+            description = "Fail if the other side is silent, or the server is not found, for this long (default: "
+                    + DEFAULT_TIMEOUT_SECONDS + ").")
     Duration timeout = Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS);
 
     boolean shared() {
@@ -115,7 +128,7 @@ final class DtestsrqOptions extends AbstractOptions {
             return mtu;
         }
         if (datagrams && givenSize > mtu) {
-            note("a datagram holds at most the MTU, so -b is " + mtu);
+            note("a datagram holds at most the MTU, so -b is lowered to " + mtu);
             return mtu;
         }
         Requirements.requireTransfer(adapter, "-b", givenSize);
@@ -134,11 +147,11 @@ final class DtestsrqOptions extends AbstractOptions {
             requireAtLeast("-b", givenSize, 1);
             if (givenSize < MessagePattern.HEADER_BYTES) {
                 givenSize = MessagePattern.HEADER_BYTES;
-                noteFlag("a message holds at least its header, so -b is " + givenSize);
+                noteFlag("a message must hold this test's header, so -b is raised to " + givenSize);
             }
         }
         if ((queuePair == null) != (lid == null)) {
-            throw usageError("-q and -l need each other");
+            throw usageError("-q and -l must be given together");
         }
         if (queuePair != null && lid != null) {
             requireRange("-q", queuePair, 1, MAX_QUEUE_PAIR);
@@ -158,6 +171,6 @@ final class DtestsrqOptions extends AbstractOptions {
         return EventWaiter.blocking(liveness)
                 .withTimeout(
                         timeout(),
-                        awaited -> "waited " + Text.seconds(timeout) + " (--timeout) in vain for " + awaited);
+                        awaited -> "timed out after " + Text.seconds(timeout) + " (--timeout) waiting for " + awaited);
     }
 }

@@ -48,7 +48,7 @@ final class SrqConnectPhase {
             ConnectionRequest request = event.request();
             int index = ConnectionSet.validateRequest(request, options.serviceType(), this::indexIn);
             if (accepted.get(index)) {
-                throw new CommandException("connection " + index + " was asked for twice");
+                throw new CommandException("the client requested connection " + index + " twice");
             }
             accepted.set(index);
             request.accept(resources.endpoint(index), EndpointIndex.toPrivateData(index));
@@ -102,7 +102,8 @@ final class SrqConnectPhase {
     private void add(Event opened) {
         int index = indexIn(opened.privateData());
         if (!opened.endpoint().equals(resources.endpoint(index)) || byIndex.containsKey(index)) {
-            throw new CommandException("the peer's private data names connection " + index + ", which is another one");
+            throw new CommandException("the peer's private data names connection " + index
+                    + ", which belongs to another endpoint or is already established");
         }
         byIndex.put(
                 index, new SrqConnection(index, opened.endpoint(), options.datagrams ? opened.addressHandle() : null));

@@ -37,7 +37,8 @@ final class AtomicLatency extends Workload {
     private void requireCount(long expected) {
         long count = incoming.getLong(0);
         if (count != expected) {
-            throw new CommandException("the word is " + count + " after " + expected + " fetch-and-adds");
+            throw new CommandException(
+                    "wrong data: the counter is " + count + " after " + expected + " fetch-and-adds of 1");
         }
     }
 }

@@ -63,7 +63,7 @@ final class ExtraConnections {
     void expect(EventDispatcher events, EventType type) throws InterruptedException {
         Event event = sync.await(events);
         if (event.type() != type) {
-            throw new CommandException("a further connection got " + Text.describe(event) + " instead of " + type);
+            throw new CommandException("an additional connection got " + Text.describe(event) + " instead of " + type);
         }
     }
 }

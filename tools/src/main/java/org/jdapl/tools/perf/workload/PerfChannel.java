@@ -54,7 +54,7 @@ final class PerfChannel {
                 next();
             }
         } catch (IOException e) {
-            throw new CommandException("cannot make a channel", e);
+            throw new CommandException("cannot open a channel", e);
         }
     }
 

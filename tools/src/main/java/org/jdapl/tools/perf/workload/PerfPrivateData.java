@@ -54,7 +54,7 @@ record PerfPrivateData(PerfConfig config, int qualifier, RemoteRegion target, Re
             }
         }
         throw new CommandException("the peer wants test number " + code + " with " + size + " bytes and " + idle
-                + " idle connections, which is unknown here");
+                + " idle connections, which this version of jdapl perf does not support");
     }
 
     private static RemoteRegion triplet(ByteBuffer bytes) {

@@ -11,6 +11,6 @@ public class PeerChecksTest {
     public void aWrongImmediateIsShownIn32Bits() {
         CommandException failure =
                 expectThrows(CommandException.class, () -> PeerChecks.requireImmediate(0x7777, 0x8000_7777));
-        assertEquals(failure.getMessage(), "wrong data in the immediate: 0x80007777, not 0x7777");
+        assertEquals(failure.getMessage(), "wrong data in the immediate value: 0x80007777, not 0x7777");
     }
 }
