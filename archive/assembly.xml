@@ -19,7 +19,7 @@
         <include>conf/*.conf</include>
         <include>conf/*.properties</include>
         <include>conf/*.service</include>
-        <include>docs/*</include>
+        <include>docs/**</include>
         <include>examples/*.java</include>
       </includes>
     </fileSet>

@@ -1,6 +1,6 @@
 /*
  * The driver shim: a preloaded library that makes Soft-RoCE report and enforce the limits and quirks of a card.
- * Soft-RoCE still moves every byte. JDAPL_TEST_CARD names the profile, and docs/testing.md lists the profiles.
+ * Soft-RoCE still moves every byte. JDAPL_TEST_CARD names the profile, and docs/contributing/testing-verbs.md lists the profiles.
  *
  * Each rule cites the function that it was read from. "rdma-core" is release 65, and "Linux" is drivers/infiniband of
  * Linux 6.12.

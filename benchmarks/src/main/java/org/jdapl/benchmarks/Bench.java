@@ -50,7 +50,10 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--jdk", paramLabel = "HOME", description = "Measure jdapl on this JDK too.")
     List<Path> moreJdks = new ArrayList<>();
 
-    @Option(names = "--chart", paramLabel = "FILE", description = "Write a chart of channels beside Aeron, UCX and TCP, in SVG.")
+    @Option(
+            names = "--chart",
+            paramLabel = "FILE",
+            description = "Write a chart of channels beside Aeron, UCX and TCP, in SVG.")
     @Nullable
     Path chart;
 

@@ -71,28 +71,25 @@ final class Chart {
                     Math.abs(x(speed) - x(1)),
                     BAR,
                     colour(bar.turns().get(0).get(0).distance()));
-            draw(
-                    "<text x='%.1f' y='%d' font-size='11'>%.3g</text>",
-                    x(Math.max(1, speed)) + 5,
-                    y + BAR - 1,
-                    speed);
+            draw("<text x='%.1f' y='%d' font-size='11'>%.3g</text>", x(Math.max(1, speed)) + 5, y + BAR - 1, speed);
             y += BAR + 1;
         }
         y += GAP;
     }
 
     private String finish() {
-        draw("<text x='10' y='20' font-weight='bold'>A jdapl channel between two processes: times as fast as the peer</text>");
+        draw(
+                "<text x='10' y='20' font-weight='bold'>A jdapl channel between two processes: times as fast as the peer</text>");
         int x = 10;
         for (Distance distance : List.of(Distance.NEAR, Distance.FAR)) {
             draw("<rect x='%d' y='28' width='11' height='11' fill='%s'/>", x, colour(distance));
-            draw(
-                    "<text x='%d' y='38'>CPUs that share %s cache</text>",
-                    x + 16, distance == Distance.NEAR ? "a" : "no");
+            draw("<text x='%d' y='38'>CPUs that share %s cache</text>", x + 16, distance == Distance.NEAR ? "a" : "no");
             x += 210;
         }
         draw("<path d='M%.1f %dV%d' stroke='#222'/>", x(1), TOP - 4, y - GAP);
-        draw("<text x='%.1f' y='%d' text-anchor='middle'>1 = as fast as the peer; logarithmic scale</text>", x(1), y + 10);
+        draw(
+                "<text x='%.1f' y='%d' text-anchor='middle'>1 = as fast as the peer; logarithmic scale</text>",
+                x(1), y + 10);
         return String.format(Locale.ROOT, """
                 <svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='13'>
                 <rect width='100%%' height='100%%' fill='white'/>

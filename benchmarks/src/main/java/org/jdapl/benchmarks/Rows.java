@@ -94,7 +94,11 @@ final class Rows {
     }
 
     private void scale() {
-        turns("the same after a message on each of 5,000 other connections", "jdapl with no others", Driver.ONE_THREAD, "endpoints");
+        turns(
+                "the same after a message on each of 5,000 other connections",
+                "jdapl with no others",
+                Driver.ONE_THREAD,
+                "endpoints");
         turns("the same through 8,000 idle dispatchers", "jdapl with 10", Driver.ONE_THREAD, "dispatchers");
         turns("blocking round trip on one CPU", "loopback TCP", Driver.SHARED_CPU, "blocking");
         turns("verbs: a post and its completion", "C DAPL", Driver.POST_COST, "1");

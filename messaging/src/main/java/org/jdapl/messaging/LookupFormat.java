@@ -8,7 +8,7 @@ import org.jdapl.dat.ReturnType;
 
 /**
  * The private data with which a messenger asks a port for the contact of its listener, and gets it. This class owns that
- * format, which docs/messaging.md describes. A connection manager may pad either with zeros.
+ * format, which docs/reference/formats/messaging.md describes. A connection manager may pad either with zeros.
  */
 final class LookupFormat {
     /** {@code jdUL}, and the version. */

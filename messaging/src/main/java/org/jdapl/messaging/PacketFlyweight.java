@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reusable view of one datagram. This class owns the wire format, which docs/messaging.md describes. All numbers are
+ * A reusable view of one datagram. This class owns the wire format, which docs/reference/formats/messaging.md describes. All numbers are
  * big-endian.
  */
 final class PacketFlyweight {

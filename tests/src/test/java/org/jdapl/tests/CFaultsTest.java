@@ -23,7 +23,7 @@ public final class CFaultsTest {
     @Test
     public void everyNamedTestExists() throws IOException {
         Map<String, String> sources = testSources();
-        Matcher named = NAMED_TEST.matcher(Files.readString(ROOT.resolve("docs/c-faults.md")));
+        Matcher named = NAMED_TEST.matcher(Files.readString(ROOT.resolve("docs/contributing/c-fault-tests.md")));
         List<String> missing = new ArrayList<>();
         assertTrue(named.find(), "the page names no test");
         do {

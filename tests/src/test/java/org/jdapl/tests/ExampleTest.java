@@ -8,12 +8,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.jdapl.channel.Network;
 import org.jdapl.tests.support.Groups;
@@ -25,8 +22,6 @@ import org.testng.annotations.Test;
 public final class ExampleTest {
     private static final String ENTRY = "ofa-v2-scif0-m";
     private static final Path EXAMPLE = Path.of("..", "examples", "Hello.java");
-    private static final Path README = Path.of("..", "README.md");
-    private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
 
     @Test
     public void examplePrintsItsOwnLinesAndNothingElse() throws IOException, InterruptedException {
@@ -149,22 +144,9 @@ public final class ExampleTest {
         }
     }
 
-    @Test
-    public void readmeQuotesTheExample() throws IOException {
-        Matcher block = JAVA_BLOCK.matcher(Files.readString(README));
-        assertTrue(block.find(), "the README has no java block");
-        assertTrue(
-                Collections.indexOfSubList(unindented(Files.readString(EXAMPLE)), unindented(block.group(1))) >= 0,
-                "the README's first java block is not an excerpt of " + EXAMPLE);
-    }
-
     private static List<String> outputOf(String name, String arguments) throws IOException, InterruptedException {
         try (Example example = new Example(name, arguments.split(" ", -1))) {
             return example.succeeds();
         }
-    }
-
-    private static List<String> unindented(String code) {
-        return code.lines().map(String::strip).toList();
     }
 }

@@ -17,7 +17,7 @@ import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** The rules that keep each package small enough to read by itself. {@code docs/architecture.md} lists the layers. */
+/** The rules that keep each package small enough to read by itself. {@code docs/contributing/architecture.md} lists the layers. */
 public final class PackageStructureTest {
     private static final int MAX_CLASSES = 20;
     private static final String PACKAGE_INFO = "package-info";

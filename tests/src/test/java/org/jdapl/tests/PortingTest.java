@@ -18,7 +18,7 @@ import org.testng.annotations.Test;
 
 /** The page on porting has a row for each call in C's headers, and names only methods that exist. */
 public final class PortingTest {
-    private static final Path PAGE = Path.of("../docs/porting.md");
+    private static final Path PAGE = Path.of("../docs/reference/c-api-mapping.md");
     private static final Path HEADERS = Path.of("/usr/include/dat2");
     private static final Pattern C_CALL =
             Pattern.compile("(?:DAT_RETURN|#define|void)\\s+(?:DAT_API\\s+)?(dat_\\w+)\\s*\\(");

@@ -49,7 +49,7 @@ public final class SettingsTest {
     /** Returns each setting's default, as the table has it. */
     static Map<String, String> documented() throws IOException {
         Map<String, String> defaults = new TreeMap<>();
-        for (String row : Files.readAllLines(Path.of("../docs/settings.md"))) {
+        for (String row : Files.readAllLines(Path.of("../docs/reference/settings.md"))) {
             if (row.startsWith("| `")) {
                 String[] cells = row.split(" \\| ", -1);
                 List<String> names =

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import org.jdapl.dat.AdapterAttributes;
 import org.testng.SkipException;
 
-/** The ways in which a card, real or imitated, is known to fall short of Soft-RoCE. docs/cards.md describes them. */
+/** The ways in which a card, real or imitated, is known to fall short of Soft-RoCE. docs/reference/cards.md describes them. */
 public final class Cards {
     private static final String IMITATED = "imitated ";
     private static final String INTEL = "vendor 0x8086 ";

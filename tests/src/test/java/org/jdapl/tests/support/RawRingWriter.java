@@ -10,7 +10,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 
 /**
- * Writes to the ring of a channel's peer in the staged form of docs/channel-format.md, with DAT alone. On iWARP it posts no
+ * Writes to the ring of a channel's peer in the staged form of docs/reference/formats/channels.md, with DAT alone. On iWARP it posts no
  * receive again, and so serves only for short exchanges.
  */
 public final class RawRingWriter {

@@ -1,6 +1,6 @@
 package org.jdapl.internal.nio.move;
 
-/** Why an end of a connection is where it is. The names are released, and {@code docs/nio.md} explains them. */
+/** Why an end of a connection is where it is. The names are released, and {@code docs/how-to/run-a-netty-program.md} explains them. */
 enum Reason {
     MOVED,
     SHORT,

@@ -12,7 +12,7 @@ import org.jdapl.internal.value.Values;
 
 /**
  * The table of the providers' settings. Each constant is named after its environment variable, and has the setting's
- * type, default and range. {@link Settings} reads the values, and a test holds {@code docs/settings.md}, which explains
+ * type, default and range. {@link Settings} reads the values, and a test holds {@code docs/reference/settings.md}, which explains
  * them, to this table.
  */
 public enum Setting {

@@ -18,7 +18,7 @@ import org.jdapl.tests.support.RawRingWriter;
 import org.jdapl.tests.support.TestEndpoint;
 
 /**
- * A client that speaks version 1 of the channel format with DAT alone, as docs/channel-format.md has it. It shares no code with
+ * A client that speaks version 1 of the channel format with DAT alone, as docs/reference/formats/channels.md has it. It shares no code with
  * the library, so it also keeps that format from changing.
  */
 final class RawChannelPeer {
