@@ -51,13 +51,25 @@ public final class Background<T> {
 
     /** Starts a task that calls an {@code await} method, and returns once the kernel has put it to sleep there. */
     public static <T> Background<T> asleepIn(Callable<T> body) {
-        // A thread that sleeps for a lock, whose holder has lost its CPU, has yet to begin its wait.
-        return asleep(body, methods -> methods.contains("await") && !methods.contains("lock"));
+        return asleep(body, Background::isInAwait);
+    }
+
+    /**
+     * Starts a task that waits for a messenger's future, and returns once it sleeps. It sleeps in the device if it takes
+     * the messenger's events itself, and on the future if the messenger's thread has kept that job.
+     */
+    public static <T> Background<T> asleepForFuture(Callable<T> body) {
+        return asleep(body, methods -> isInAwait(methods) || methods.contains("waitingGet"));
     }
 
     /** Starts a task, and returns once it sleeps in a {@code lock} method. */
     public static <T> Background<T> queuedIn(Callable<T> body) {
         return asleep(body, methods -> methods.contains("lock"));
+    }
+
+    private static boolean isInAwait(List<String> methods) {
+        // A thread that sleeps for a lock, whose holder has lost its CPU, has yet to begin its wait.
+        return methods.contains("await") && !methods.contains("lock");
     }
 
     private static <T> Background<T> asleep(Callable<T> body, Predicate<List<String>> place) {

@@ -286,17 +286,18 @@ public final class ReceiveFormsTest extends MessagingCase {
         CompletableFuture<Message> receive = a.receive(1);
         expectThrows(TimeoutException.class, () -> receive.get(1, TimeUnit.MILLISECONDS));
         Background<Object> interrupted =
-                Background.asleepIn(() -> expectThrows(InterruptedException.class, receive::get));
+                Background.asleepForFuture(() -> expectThrows(InterruptedException.class, receive::get));
         interrupted.interrupt();
         interrupted.result();
 
         Background<Object> cancelled =
-                Background.asleepIn(() -> expectThrows(CancellationException.class, receive::join));
+                Background.asleepForFuture(() -> expectThrows(CancellationException.class, receive::join));
         assertTrue(receive.cancel(false));
         cancelled.result();
 
         CompletableFuture<Message> last = a.receive(1);
-        Background<Object> closed = Background.asleepIn(() -> expectThrows(CompletionException.class, last::join));
+        Background<Object> closed =
+                Background.asleepForFuture(() -> expectThrows(CompletionException.class, last::join));
         a.close();
         closed.result();
         assertFails(last, Reason.CLOSED);
