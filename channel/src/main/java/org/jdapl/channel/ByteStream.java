@@ -22,6 +22,7 @@ import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
+import org.jdapl.internal.value.Durations;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -332,7 +333,8 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
     }
 
     private SocketTimeoutException timedOut(String what, long moved) {
-        SocketTimeoutException e = new SocketTimeoutException(what + " within " + Duration.ofNanos(timeoutNanos));
+        SocketTimeoutException e =
+                new SocketTimeoutException(what + " within " + Durations.seconds(Duration.ofNanos(timeoutNanos)));
         e.bytesTransferred = (int) Math.min(moved, Integer.MAX_VALUE);
         return e;
     }

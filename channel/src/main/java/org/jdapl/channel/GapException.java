@@ -36,6 +36,9 @@ public final class GapException extends ChannelException {
      * Lets the channel continue on its next connection, as soon as there is one. Asynchronous sends that were still
      * waiting fail, and are not sent on the new connection. This call never waits, and a second call for the same gap
      * does nothing.
+     *
+     * <p>Unread messages of the old connection are still received afterwards, and no exception then marks their end. So
+     * if a send has thrown this exception and replies may be unread, go on receiving, and resume when a receive throws.
      */
     public void resume() {
         if (resumption != null) {

@@ -26,6 +26,7 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.JmxRegistration;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.registry.Dat;
 
 /**
@@ -258,7 +259,7 @@ public final class Network implements Closeable {
                     + connection.peerName()
                     + (Thread.currentThread().isInterrupted()
                             ? ", because this thread was interrupted"
-                            : " within the linger time of " + options.linger()));
+                            : " within the linger time of " + Durations.seconds(options.linger())));
         }
     }
 

@@ -3,6 +3,7 @@ package org.jdapl.dat;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import org.jdapl.internal.value.Durations;
 
 /**
  * A queue of {@linkplain Event events} from endpoints and service points (C's event dispatcher, EVD). Take events with
@@ -20,8 +21,9 @@ public interface EventDispatcher extends DatObject {
     InterfaceAdapter adapter();
 
     /**
-     * Returns the number of queued events at which the dispatcher refuses further connection requests and software
-     * events. The capacity is also the largest threshold that {@link #await(int, Duration)} accepts.
+     * Returns the most connection requests that may wait in this dispatcher, towards which other events do not count.
+     * A software event is refused once this many events of any kind are queued. The capacity is also the largest
+     * threshold that {@link #await(int, Duration)} accepts.
      *
      * <p>Completions and connection events are never dropped, even beyond the capacity, because the queue depths of the
      * endpoints already limit their number.
@@ -79,8 +81,9 @@ public interface EventDispatcher extends DatObject {
     default Event expect(EventType type, Duration timeout) throws InterruptedException {
         Objects.requireNonNull(type, "type");
         Event event = await(timeout)
-                .orElseThrow(() ->
-                        new DatException(ReturnType.TIMEOUT_EXPIRED, this + " had no " + type + " within " + timeout));
+                .orElseThrow(() -> new DatException(
+                        ReturnType.TIMEOUT_EXPIRED,
+                        this + " had no " + type + " within " + Durations.seconds(timeout)));
         if (event.type() != type || (type == EventType.COMPLETION && event.status() != CompletionStatus.SUCCESS)) {
             throw new UnexpectedEventException(type, event);
         }

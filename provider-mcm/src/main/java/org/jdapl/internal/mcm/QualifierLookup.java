@@ -119,7 +119,9 @@ final class QualifierLookup implements CmConnection {
         if (attempt != null) {
             return attempt.waitingFor();
         }
-        return answer.isDone() ? "" : "a process holds the qualifier, but has not replied with its adapter's address";
+        return answer.isDone()
+                ? ""
+                : "a process holds the qualifier, but has not replied with its adapter's address, so it may be stopped";
     }
 
     @Override

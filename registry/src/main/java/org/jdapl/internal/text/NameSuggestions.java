@@ -1,5 +1,6 @@
 package org.jdapl.internal.text;
 
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,8 +14,8 @@ public final class NameSuggestions {
     private NameSuggestions() {}
 
     /**
-     * Returns the few names with the smallest edit distance, ignoring case. The nearest comes first, and ties keep the
-     * given order.
+     * Returns a few names, ignoring case. Those that contain the wanted name come first, and then the edit distance
+     * decides. Ties keep the given order.
      */
     public static List<String> to(String wanted, List<String> names) {
         String folded = wanted.toLowerCase(Locale.ROOT);
@@ -22,10 +23,11 @@ public final class NameSuggestions {
         for (String name : names) {
             edits.put(name, LevenshteinDistance.getDefaultInstance().apply(folded, name.toLowerCase(Locale.ROOT)));
         }
-        return edits.entrySet().stream()
-                .sorted(Map.Entry.comparingByValue())
+        return edits.keySet().stream()
+                .sorted(Comparator.comparing(
+                                (String name) -> !name.toLowerCase(Locale.ROOT).contains(folded))
+                        .thenComparing(name -> edits.getOrDefault(name, 0)))
                 .limit(MAX_SUGGESTIONS)
-                .map(Map.Entry::getKey)
                 .toList();
     }
 }

@@ -1,9 +1,7 @@
 package org.jdapl.tools.cli;
 
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -72,11 +70,6 @@ public final class Text {
         if (text.indexOf(message.lines().findFirst().orElse("").strip()) < 0) {
             text.append(separator).append(message);
         }
-    }
-
-    /** Shows a duration as "30 s" or "0.25 s". */
-    public static String seconds(Duration duration) {
-        return BigDecimal.valueOf(duration.toNanos(), 9).stripTrailingZeros().toPlainString() + " s";
     }
 
     /** Names a connection event, with its reason if it has one. */

@@ -15,9 +15,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Daemons;
-import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.doctor.Probe.Report;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +61,7 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
                 close();
                 return new Failed(
                         step,
-                        line == null ? "timed out after " + Text.seconds(timeout) + " (--timeout)" : line.text(),
+                        line == null ? "timed out after " + Durations.seconds(timeout) + " (--timeout)" : line.text(),
                         null);
             }
             String[] words = line.text().split(" ", 3);

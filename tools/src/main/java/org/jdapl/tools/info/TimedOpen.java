@@ -9,9 +9,9 @@ import java.util.function.Function;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.Daemons;
-import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.doctor.ProxyWatch;
 
 /**
@@ -39,7 +39,8 @@ record TimedOpen(Registry registry, ProxyWatch proxy, Duration timeout) {
             }
         } catch (TimeoutException e) {
             throw new DatException(
-                    ReturnType.TIMEOUT_EXPIRED, name + " has not opened in " + Text.seconds(timeout) + " (--timeout)");
+                    ReturnType.TIMEOUT_EXPIRED,
+                    name + " has not opened in " + Durations.seconds(timeout) + " (--timeout)");
         } catch (ExecutionException e) {
             throw e.getCause() instanceof DatException known ? known : new IllegalStateException(e.getCause());
         } finally {

@@ -6,9 +6,9 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Daemons;
-import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +70,7 @@ final class Heartbeat {
             read();
             if (peerBeats && end == null && silentNanos > timeout.toNanos()) {
                 throw new CommandException(
-                        "the peer has sent no heartbeat for " + Text.seconds(timeout) + " (--timeout)");
+                        "the peer has sent no heartbeat for " + Durations.seconds(timeout) + " (--timeout)");
             }
         }
     }
@@ -80,7 +80,8 @@ final class Heartbeat {
         long start = System.nanoTime();
         for (read(); end == null; read()) {
             if (System.nanoTime() - start > timeout.toNanos()) {
-                throw new CommandException("the peer has not finished after " + Text.seconds(timeout) + " (--timeout)");
+                throw new CommandException(
+                        "the peer has not finished after " + Durations.seconds(timeout) + " (--timeout)");
             }
             Thread.sleep(OutOfBandSocket.RETRY_MILLIS);
         }

@@ -2,9 +2,9 @@ package org.jdapl.tools.pair;
 
 import java.net.InetAddress;
 import java.time.Duration;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.tools.cli.ErrorReport;
-import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -44,7 +44,7 @@ public final class OutOfBandOptions extends RoleOptions {
         port = withPortOfHost("--port", port);
         if (timeout.compareTo(Heartbeat.MIN_TIMEOUT) < 0) {
             throw new ParameterException(
-                    command.commandLine(), "--timeout must be at least " + Text.seconds(Heartbeat.MIN_TIMEOUT));
+                    command.commandLine(), "--timeout must be at least " + Durations.seconds(Heartbeat.MIN_TIMEOUT));
         }
         ErrorReport.requireRange(command, "--port", port(), isServer() ? 0 : 1, MAX_PORT);
     }

@@ -14,9 +14,9 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.cli.Text;
 
 /**
  * The TCP connection that carries the address record. C's programs and ours keep the socket open until they exit. Its
@@ -103,7 +103,7 @@ final class OutOfBandSocket implements AutoCloseable {
                             IpAddresses::hasRoute);
         } catch (SocketTimeoutException e) {
             throw new CommandException(
-                    "the peer has sent no address record for " + Text.seconds(timeout) + " (--timeout)");
+                    "the peer has sent no address record for " + Durations.seconds(timeout) + " (--timeout)");
         } catch (IOException e) {
             throw new CommandException("cannot read the peer's address record", e);
         }

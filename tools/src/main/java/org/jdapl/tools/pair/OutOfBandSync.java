@@ -16,6 +16,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServicePoint;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,7 @@ public final class OutOfBandSync implements AutoCloseable {
     public static EventWaiter forRequests(EventWaiter waiter) {
         return waiter.withTimeout(
                 CONNECT_TIMEOUT,
-                awaited -> "the client has sent no connection request for " + Text.seconds(CONNECT_TIMEOUT));
+                awaited -> "the client has sent no connection request for " + Durations.seconds(CONNECT_TIMEOUT));
     }
 
     /** Waits for a client's TCP connection, and sends the client the address of a service point. */

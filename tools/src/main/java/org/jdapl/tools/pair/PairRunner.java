@@ -16,11 +16,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.ChildJvm;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Daemons;
 import org.jdapl.tools.cli.ErrorReport;
-import org.jdapl.tools.cli.Text;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -149,7 +149,8 @@ final class PairRunner {
                 throw new IllegalStateException(e);
             }
         }
-        throw new CommandException("the " + role + " has been stopped for " + Text.seconds(timeout) + " (--timeout)");
+        throw new CommandException(
+                "the " + role + " has been stopped for " + Durations.seconds(timeout) + " (--timeout)");
     }
 
     private static boolean isStopped(Process side) {

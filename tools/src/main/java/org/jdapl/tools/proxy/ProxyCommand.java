@@ -11,6 +11,7 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.proxy.client.ProxyStatus;
 import org.jdapl.internal.proxy.server.ProxyServer;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.Daemons;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
@@ -139,7 +140,8 @@ public final class ProxyCommand implements Callable<Integer> {
         }
         if (closing.isAlive()) {
             ErrorReport.note(
-                    command, "exiting now, because the shutdown has not finished in " + Text.seconds(STOP_TIMEOUT));
+                    command,
+                    "exiting now, because the shutdown has not finished in " + Durations.seconds(STOP_TIMEOUT));
         }
         Log.flush();
         // A signal is the proper way to stop, and the JVM would report it as a failure.

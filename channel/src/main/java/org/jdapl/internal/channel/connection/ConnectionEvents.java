@@ -138,6 +138,8 @@ final class ConnectionEvents {
             reason = detail;
         } else if (event.type() == EventType.DISCONNECTED && firstError.isEmpty()) {
             reason = "the peer " + connection.peerName() + " has died, or has aborted the channel: " + detail;
+        } else if (detail.contains(connection.peerName())) {
+            reason = "the connection is lost: " + detail;
         } else {
             reason = "the connection to the peer " + connection.peerName() + " is lost: " + detail;
         }

@@ -6,7 +6,8 @@ import org.jdapl.dat.IaAddress;
 /** Builds parts of the reason text of connection events. */
 public final class Reasons {
     /** The advice that ends a reason when the two sides use different CMs. */
-    public static final String SAME_MANAGER = "; both sides need the same connection manager";
+    public static final String SAME_MANAGER =
+            "; both sides need the same connection manager, so open the same kind of dat.conf entry on both";
 
     private Reasons() {}
 

@@ -2,8 +2,8 @@ package org.jdapl.tools.dapltest.run;
 
 import java.time.Duration;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.Converters;
-import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.pair.EventWaiter;
 
 /**
@@ -42,8 +42,9 @@ public record TestSide(InterfaceAdapter adapter, boolean isServer, Duration time
     }
 
     String timeoutMessage(Duration allowance, String awaited) {
-        return "timed out after " + Text.seconds(timeout) + " (--timeout)"
-                + (allowance.isZero() ? "" : ", plus " + Text.seconds(allowance) + " for transfers,") + " waiting for "
+        return "timed out after " + Durations.seconds(timeout) + " (--timeout)"
+                + (allowance.isZero() ? "" : ", plus " + Durations.seconds(allowance) + " for transfers,")
+                + " waiting for "
                 + awaited;
     }
 

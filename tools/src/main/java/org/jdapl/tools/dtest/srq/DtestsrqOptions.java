@@ -5,8 +5,8 @@ import java.util.Optional;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.value.Durations;
 import org.jdapl.tools.cli.Converters;
-import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.Requirements;
@@ -171,6 +171,7 @@ final class DtestsrqOptions extends AbstractOptions {
         return EventWaiter.blocking(liveness)
                 .withTimeout(
                         timeout(),
-                        awaited -> "timed out after " + Text.seconds(timeout) + " (--timeout) waiting for " + awaited);
+                        awaited -> "timed out after " + Durations.seconds(timeout) + " (--timeout) waiting for "
+                                + awaited);
     }
 }

@@ -7,6 +7,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.value.Durations;
 
 /**
  * What connect, accept and disconnect mean for one service type. The caller has checked the arguments, and holds the
@@ -17,7 +18,7 @@ interface EndpointStateMachine extends QueuePair.Listener {
     record Target(IaAddress address, long qualifier) {
         String timeoutReason(Duration timeout, CmConnection attempt) {
             String waitingFor = attempt.waitingFor();
-            return "qualifier " + qualifier + " at " + address + " did not answer within " + timeout
+            return "qualifier " + qualifier + " at " + address + " did not answer within " + Durations.seconds(timeout)
                     + (waitingFor.isEmpty() ? "" : ": " + waitingFor);
         }
     }
