@@ -53,7 +53,10 @@ public class BlockServer {
         ChannelListener listener = network.listen(0);
         ChannelSelector selector = network.openSelector();
         selector.onReadable(listener, () -> {
-            MessageChannel client = listener.accept(Duration.ZERO).orElseThrow();
+            MessageChannel client = listener.accept(Duration.ZERO).orElse(null);
+            if (client == null) {
+                return;
+            }
             try {
                 client.send(client.expose(file, Access.READ_WRITE).handle().toBytes(), TIMEOUT);
                 // A client sends nothing, so its channel becomes readable when it leaves. The close withdraws the file.

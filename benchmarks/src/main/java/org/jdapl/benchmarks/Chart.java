@@ -50,6 +50,9 @@ final class Chart {
     }
 
     private void drawGroup(Group group, List<Line> lines) {
+        if (lines.stream().noneMatch(line -> line.row().label().equals(group.label()))) {
+            return;
+        }
         draw("<text x='10' y='%d' font-weight='bold'>%s</text>", y + BAR, group.title());
         for (String peer : PEERS) {
             lines.stream()

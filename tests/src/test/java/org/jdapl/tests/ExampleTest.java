@@ -3,16 +3,23 @@ package org.jdapl.tests;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
+import org.jdapl.channel.ChannelListener;
+import org.jdapl.channel.MessageChannel;
 import org.jdapl.channel.Network;
+import org.jdapl.channel.PeerLostException;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
@@ -118,6 +125,52 @@ public final class ExampleTest {
         }
     }
 
+    @Test(groups = Groups.SLOW)
+    public void pipelinedClientMatchesRepliesThatWereUnreadAtAGap() throws IOException, InterruptedException {
+        int count = 800;
+        try (Network network = Network.open(ENTRY)) {
+            ChannelListener listener = network.listen(0);
+            try (Example client = new Example("PipelinedClient", listener.address(), String.valueOf(count))) {
+                // Each connection answers some of the 16 requests that are outstanding, and then ends.
+                int replies = 8;
+                for (int answered = 0; answered < count; answered += replies) {
+                    MessageChannel channel = listener.accept(TIMEOUT).orElseThrow();
+                    for (int i = 0; i < replies; i++) {
+                        assertTrue(channel.send(channel.receive(TIMEOUT).orElseThrow(), TIMEOUT));
+                    }
+                    if (answered + replies < count) {
+                        channel.abort();
+                    }
+                }
+                assertEquals(
+                        client.succeeds(),
+                        IntStream.rangeClosed(1, count)
+                                .mapToObj(n -> n + " -> " + n)
+                                .toList());
+            }
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void selectorServerKeepsItsRepliesInOrderAndOutlivesItsClients() throws IOException, InterruptedException {
+        try (Example server = new Example("SelectorServer", "0");
+                Network network = Network.open(ENTRY)) {
+            String address = server.nextLine();
+            MessageChannel leaver = network.connect(address, TIMEOUT);
+            sendUntilFull(leaver);
+            leaver.abort();
+            MessageChannel tooLong = network.connect(address, TIMEOUT);
+            assertTrue(tooLong.send(new byte[tooLong.maxTrySendSize() + 1], TIMEOUT));
+            expectThrows(PeerLostException.class, () -> tooLong.receive(TIMEOUT));
+
+            MessageChannel slow = network.connect(address, TIMEOUT);
+            int count = sendUntilFull(slow);
+            for (int number = 0; number < count; number++) {
+                assertEquals(slow.receive(TIMEOUT).orElseThrow().getInt(), number);
+            }
+        }
+    }
+
     @Test
     public void rpcExampleIsShort() throws IOException {
         int lines = Files.readAllLines(EXAMPLE.resolveSibling("Rpc.java")).size();
@@ -142,6 +195,17 @@ public final class ExampleTest {
         try (Example example = new Example("HelloDat")) {
             assertEquals(example.succeeds(), List.of("ESTABLISHED", "ESTABLISHED", "Hello over RDMA"));
         }
+    }
+
+    /** Sends more than the replies' ring holds, and then as much as fits. Returns the number of messages. */
+    private static int sendUntilFull(MessageChannel channel) throws IOException, InterruptedException {
+        ByteBuffer message = ByteBuffer.allocate(200_000);
+        int count = 0;
+        while (channel.send(message.putInt(0, count), count < 7 ? TIMEOUT : Duration.ZERO)) {
+            count++;
+        }
+        assertTrue(count >= 7, "only " + count + " messages were taken");
+        return count;
     }
 
     private static List<String> outputOf(String name, String arguments) throws IOException, InterruptedException {
