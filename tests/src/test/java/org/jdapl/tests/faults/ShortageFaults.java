@@ -148,11 +148,15 @@ public final class ShortageFaults extends FaultCase {
         assertTrue(left > 3, "it needed only " + left);
     }
 
+    /** Also loads the tests' support, with which a peer may have to wait for its log at any time. */
     static void loadLibraryClasses() throws IOException, ClassNotFoundException {
         for (String place : System.getProperty("java.class.path").split(":", -1)) {
             Path root = Path.of(place);
-            if (Files.isDirectory(root.resolve("org/jdapl/internal"))) {
-                try (Stream<Path> files = Files.walk(root)) {
+            Path classes = Files.isDirectory(root.resolve("org/jdapl/internal"))
+                    ? root
+                    : root.resolve("org/jdapl/tests/support");
+            if (Files.isDirectory(classes)) {
+                try (Stream<Path> files = Files.walk(classes)) {
                     for (Path file : files.filter(path -> path.toString().endsWith(".class"))
                             .toList()) {
                         Class.forName(
