@@ -10,13 +10,16 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jdapl.channel.Access;
 import org.jdapl.channel.Claim;
+import org.jdapl.channel.MessageChannel;
 import org.jdapl.channel.MessageHandler;
 import org.jdapl.dat.Counter;
 import org.jdapl.tests.support.Allocations;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -60,6 +63,8 @@ public final class ChannelCostTest extends ChannelCase {
         Pair pair = pair(network("local", options -> options), network("remote", options -> options));
         int trips = 100;
         assertCarries(pair.client(), pair.server());
+        awaitEarlierRequests(pair.client(), pair.server());
+        awaitEarlierRequests(pair.server(), pair.client());
         long before = requests(pair);
         for (int i = 0; i < trips; i++) {
             assertCarries(pair.client(), pair.server());
@@ -97,6 +102,11 @@ public final class ChannelCostTest extends ChannelCase {
         assertCarries(pair.client(), pair.server());
         assertEquals(pair.clients().counters().getWakeUps(), mapsRings() ? 1 : 0);
         assertTrue(pair.servers().counters().getSleeps() > 0);
+    }
+
+    /** A request counts once it completes, which may be after its message has arrived. Requests complete in order. */
+    private static void awaitEarlierRequests(MessageChannel channel, MessageChannel peer) throws IOException {
+        Waiting.result(channel.read(peer.exposeNew(8, Access.READ).handle(), 0, ByteBuffer.allocate(8)));
     }
 
     private static long requests(Pair pair) {
