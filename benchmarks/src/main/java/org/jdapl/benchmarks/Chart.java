@@ -1,7 +1,6 @@
 package org.jdapl.benchmarks;
 
 import com.google.errorprone.annotations.FormatMethod;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jdapl.benchmarks.programs.Distance;
@@ -73,7 +72,7 @@ final class Chart {
                     y,
                     Math.abs(x(speed) - x(1)),
                     BAR,
-                    colour(bar.turns().get(0).get(0).distance()));
+                    colour(bar.firstTurns().get(0).distance()));
             draw("<text x='%.1f' y='%d' font-size='11'>%.3g</text>", x(Math.max(1, speed)) + 5, y + BAR - 1, speed);
             y += BAR + 1;
         }
@@ -109,19 +108,12 @@ final class Chart {
         return LEFT + (RIGHT - LEFT) * Math.log(speed / least) / Math.log(most / least);
     }
 
-    /** Returns the parts of a line, one for each distance at which it was measured. */
     private static List<Line> bars(Line line) {
-        List<Line> parts = new ArrayList<>();
-        for (Distance distance : Distance.values()) {
-            if (!line.at(distance).turns().get(0).isEmpty()) {
-                parts.add(line.at(distance));
-            }
-        }
-        return parts;
+        return new Line(line.row(), line.turns().subList(0, 1)).byDistance();
     }
 
     private static double speed(Line line) {
-        return 1 / Line.quantile(line.turns().get(0), line::ratio, 0.5);
+        return 1 / Line.quantile(line.firstTurns(), line::ratio, 0.5);
     }
 
     private static String colour(Distance distance) {

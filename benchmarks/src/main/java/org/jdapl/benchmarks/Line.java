@@ -14,8 +14,20 @@ record Line(Row row, List<List<Turn>> turns) {
                 row, Stream.<List<Turn>>generate(ArrayList::new).limit(jdks).toList());
     }
 
-    /** Returns the part of this line that was measured at one distance. */
-    Line at(Distance distance) {
+    /** Returns the parts of this line, one for each distance at which it was measured. */
+    List<Line> byDistance() {
+        return Stream.of(Distance.values())
+                .map(this::at)
+                .filter(part -> !part.firstTurns().isEmpty())
+                .toList();
+    }
+
+    /** Returns the turns of the first JDK that has any. */
+    List<Turn> firstTurns() {
+        return turns.stream().filter(some -> !some.isEmpty()).findFirst().orElse(List.of());
+    }
+
+    private Line at(Distance distance) {
         return new Line(
                 row,
                 turns.stream()

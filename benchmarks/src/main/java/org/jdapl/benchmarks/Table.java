@@ -17,23 +17,20 @@ final class Table {
         StringBuilder text =
                 new StringBuilder(join(head)).append("|---".repeat(head.size())).append("|\n");
         for (Line line : lines) {
-            if (line.turns().stream().allMatch(List::isEmpty)) {
+            List<Line> parts = line.byDistance();
+            if (parts.isEmpty()) {
                 System.err.println(
                         "The CPUs moved during every turn of: " + line.row().label());
             }
-            for (Distance distance : Distance.values()) {
-                Line part = line.at(distance);
-                part.turns().stream()
-                        .filter(turns -> !turns.isEmpty())
-                        .findFirst()
-                        .ifPresent(first -> text.append(join(cells(part, distance, first))));
-            }
+            parts.forEach(part -> text.append(join(cells(part))));
         }
         return text.toString();
     }
 
-    private static List<String> cells(Line line, Distance distance, List<Turn> first) {
+    private static List<String> cells(Line line) {
         Row row = line.row();
+        List<Turn> first = line.firstTurns();
+        Distance distance = first.get(0).distance();
         List<String> cells = new ArrayList<>(List.of(
                 row.label(),
                 distance == Distance.ANY ? "" : distance.name().toLowerCase(Locale.ROOT),
