@@ -1,15 +1,23 @@
 package org.jdapl.internal.text;
 
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Suggests corrections for a misspelt name. */
 public final class NameSuggestions {
     private static final int MAX_SUGGESTIONS = 3;
+
+    private record Candidate(String name, boolean lacksWanted, int edits) {
+        static Candidate of(String name, String foldedWanted) {
+            String folded = name.toLowerCase(Locale.ROOT);
+            return new Candidate(
+                    name,
+                    !folded.contains(foldedWanted),
+                    LevenshteinDistance.getDefaultInstance().apply(foldedWanted, folded));
+        }
+    }
 
     private NameSuggestions() {}
 
@@ -19,14 +27,11 @@ public final class NameSuggestions {
      */
     public static List<String> to(String wanted, List<String> names) {
         String folded = wanted.toLowerCase(Locale.ROOT);
-        Map<String, Integer> edits = new LinkedHashMap<>();
-        for (String name : names) {
-            edits.put(name, LevenshteinDistance.getDefaultInstance().apply(folded, name.toLowerCase(Locale.ROOT)));
-        }
-        return edits.keySet().stream()
-                .sorted(Comparator.comparing(
-                                (String name) -> !name.toLowerCase(Locale.ROOT).contains(folded))
-                        .thenComparing(name -> edits.getOrDefault(name, 0)))
+        return names.stream()
+                .distinct()
+                .map(name -> Candidate.of(name, folded))
+                .sorted(Comparator.comparing(Candidate::lacksWanted).thenComparingInt(Candidate::edits))
+                .map(Candidate::name)
                 .limit(MAX_SUGGESTIONS)
                 .toList();
     }
