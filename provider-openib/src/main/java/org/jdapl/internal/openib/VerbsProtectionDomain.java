@@ -77,7 +77,13 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
-        return register(address, length, privileges, VerbsRegion.Kind.FOREIGN);
+        return register(
+                address,
+                length,
+                privileges,
+                privileges.contains(Privilege.REMOTE_WRITE)
+                        ? VerbsRegion.Kind.FOREIGN_TARGET
+                        : VerbsRegion.Kind.FOREIGN);
     }
 
     @Override

@@ -24,6 +24,7 @@ import static org.testng.Assert.assertTrue;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,6 +99,41 @@ public final class IwarpChecks extends OneProcessCase {
                 "REMOTE_WRITE",
                 "READ_WITHOUT_REMOTE_WRITE");
         assertConnectionWorks();
+    }
+
+    /** The window is one copy of the kernel's on the other CPU, so the conformance suite's single try seldom hits it. */
+    @Test
+    public void noWriteLandsInABufferAfterItsRegionHasClosed() {
+        int size = 32 << 10;
+        LocalMemoryRegion source = local.useMemory(MemoryKind.ALLOCATED, size);
+        source.fill(0, size, (byte) 1);
+        ByteBuffer buffer = ByteBuffer.allocateDirect(size);
+        byte[] zeros = new byte[size];
+        for (int race = 0; race < 100; race++) {
+            Endpoint endpoint = local.useDepth(16);
+            remote.useDepth(1);
+            local.connect(remote);
+            LocalMemoryRegion region = remote.zone().register(buffer, LOCAL_WRITE, REMOTE_WRITE);
+            RemoteRegion target = region.remote();
+            Background<EventType> writer = Background.call(() -> {
+                while (true) {
+                    if (!endpoint.tryPostRdmaWrite(source, 0, size, target, 0, 1, DEFAULT)) {
+                        EventType type = Events.next(local.events()).type();
+                        if (type.isTerminal()) {
+                            return type;
+                        }
+                    }
+                }
+            });
+            until("writing is under way", () -> buffer.get(size - 1) == 1);
+            region.close();
+            buffer.put(0, zeros);
+            writer.result();
+            remote.expect(BROKEN, DISCONNECTED);
+            assertEquals(buffer.mismatch(ByteBuffer.wrap(zeros)), -1, "the first byte written after close " + race);
+            endpoint.close();
+            Events.drain(local.events());
+        }
     }
 
     @Test

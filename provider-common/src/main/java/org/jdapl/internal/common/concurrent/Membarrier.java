@@ -2,6 +2,7 @@ package org.jdapl.internal.common.concurrent;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Threads;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Membarrier {
     private static final long SYS_MEMBARRIER = NativeLibraries.isArm() ? 283 : 324;
+    private static final long GLOBAL = 1;
     private static final long PRIVATE_EXPEDITED = 8;
     private static final long REGISTER_PRIVATE_EXPEDITED = 16;
 
@@ -58,6 +60,15 @@ public final class Membarrier {
             available = false;
             Thread.getAllStackTraces();
         }
+    }
+
+    /**
+     * Waits for an RCU grace period, after which every CPU has left the softirq or the spin lock that it was in. That
+     * takes some milliseconds. Under {@code nohz_full} or a seccomp filter, the kernel refuses and nothing happens.
+     */
+    public static void awaitKernelGracePeriod() {
+        Backoff.assertMaySleep();
+        membarrier(GLOBAL);
     }
 
     private static boolean membarrier(long command) {

@@ -45,6 +45,11 @@ public enum Vendor {
         return this != SIW;
     }
 
+    /** Tells whether a deregistration returns while the kernel still copies a peer's write on another CPU. */
+    public boolean writesAfterDeregistration() {
+        return this == SIW;
+    }
+
     /** Tells whether the driver is known to post and to poll without a system call. */
     public boolean bypassesKernel() {
         return this == MELLANOX;

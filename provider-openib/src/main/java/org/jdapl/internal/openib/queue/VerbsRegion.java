@@ -1,6 +1,7 @@
 package org.jdapl.internal.openib.queue;
 
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.Membarrier;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
@@ -12,6 +13,8 @@ public final class VerbsRegion extends Registration {
         OWN,
         /** Pinned memory of the application, which may be a mapped file. */
         FOREIGN,
+        /** Such memory that peers may write. */
+        FOREIGN_TARGET,
         /** Memory that the device pages on demand. */
         ON_DEMAND,
         /** A part of the protection domain's region for the whole address space. */
@@ -69,6 +72,12 @@ public final class VerbsRegion extends Registration {
     protected void release(Object memory) {
         if (kind != Kind.IMPLICIT) {
             device.warnIfNotFreed(VerbsLibrary.get().ibv_dereg_mr(mr), "a memory region");
+        }
+        // Only a target needs this: the close takes an allocation's pages out of the application's sight.
+        if (kind == Kind.FOREIGN_TARGET
+                && device.vendor().writesAfterDeregistration()
+                && !device.queues().queuePairs().isEmpty()) {
+            Membarrier.awaitKernelGracePeriod();
         }
         device.queues().regionClosed(this, memory);
         released = true;
