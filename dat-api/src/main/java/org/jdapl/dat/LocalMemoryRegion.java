@@ -12,8 +12,9 @@ import java.util.Set;
  * {@link InternalError}. As with any mapped buffer, that error may be thrown after the accessor has returned.
  *
  * <p>Closing a region ({@code dat_lmr_free}) revokes all access to it. An operation that still needs the region fails,
- * and breaks its connection. A buffer from {@link #view} stays safe to access after the close. If the region was
- * allocated or mapped, however, the buffer does not show the region's contents any more.
+ * and breaks its connection. Some devices finish an operation that they have begun, so let your operations on a
+ * registered buffer complete before you reuse it. A buffer from {@link #view} stays safe to access after the close. If
+ * the region was allocated or mapped, however, the buffer does not show the region's contents any more.
  *
  * <p>A region from a {@link RegistrationCache} is different: each close releases one acquisition, so close such a
  * region only once for each acquisition.

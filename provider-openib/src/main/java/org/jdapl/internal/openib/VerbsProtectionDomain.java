@@ -99,7 +99,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     @Override
     public Registration registerImplicitly(long address, long length, Set<Privilege> privileges, boolean prefetch) {
         return prefetched(
-                new VerbsRegion(device, implicitMr(), address, length, VerbsRegion.Kind.IMPLICIT),
+                new VerbsRegion(device, pd, implicitMr(), address, length, VerbsRegion.Kind.IMPLICIT),
                 privileges,
                 prefetch);
     }
@@ -112,7 +112,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
         if (mr == 0) {
             throw device.failures().dmaBuf(Errno.last(), length);
         }
-        return new VerbsRegion(device, mr, offset, length, VerbsRegion.Kind.DEVICE);
+        return new VerbsRegion(device, pd, mr, offset, length, VerbsRegion.Kind.DEVICE);
     }
 
     @Override
@@ -129,7 +129,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
         if (mr == 0) {
             throw device.failures().peerMemory(Errno.last(), address, length);
         }
-        return new VerbsRegion(device, mr, address, length, VerbsRegion.Kind.DEVICE);
+        return new VerbsRegion(device, pd, mr, address, length, VerbsRegion.Kind.DEVICE);
     }
 
     /** Returns the access flags, which lack the one for windows because Linux refuses it for a dma-buf. */
@@ -182,7 +182,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
         if (mr == 0) {
             throw device.failures().registration(Errno.last(), address, length, kind != VerbsRegion.Kind.ON_DEMAND);
         }
-        return new VerbsRegion(device, mr, address, length, kind);
+        return new VerbsRegion(device, pd, mr, address, length, kind);
     }
 
     private static int accessOf(Set<Privilege> privileges) {

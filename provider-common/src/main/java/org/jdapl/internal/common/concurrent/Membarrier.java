@@ -64,11 +64,11 @@ public final class Membarrier {
 
     /**
      * Waits for an RCU grace period, after which every CPU has left the softirq or the spin lock that it was in. That
-     * takes some milliseconds. Under {@code nohz_full} or a seccomp filter, the kernel refuses and nothing happens.
+     * takes some milliseconds. Returns false if the kernel refuses, as under {@code nohz_full} or a seccomp filter.
      */
-    public static void awaitKernelGracePeriod() {
+    public static boolean awaitKernelGracePeriod() {
         Backoff.assertMaySleep();
-        membarrier(GLOBAL);
+        return membarrier(GLOBAL);
     }
 
     private static boolean membarrier(long command) {

@@ -1,6 +1,7 @@
 package org.jdapl.internal.openib.queue;
 
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntSupplier;
@@ -8,6 +9,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.concurrent.Membarrier;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
@@ -44,6 +46,7 @@ public final class VerbsDeviceContext {
             new AtomicInteger(ThreadLocalRandom.current().nextInt());
 
     private final AtomicReference<@Nullable String> death = new AtomicReference<>();
+    private final AtomicBoolean gracePeriodRefused = new AtomicBoolean();
 
     /**
      * Creates the context. The caller still owns the verbs context, the event loop and the resolver, and closes them.
@@ -122,6 +125,21 @@ public final class VerbsDeviceContext {
         }
         if (result != 0) {
             log().warn(Errno.failure(result, "free " + object + " on " + port()).getMessage());
+        }
+    }
+
+    /** Waits for the peers' writes that are being copied into a protection domain's deregistered regions. */
+    void awaitPeersWrites(long pd) {
+        if (!vendor().writesAfterDeregistration()
+                || queues.queuePairs().stream().noneMatch(queuePair -> queuePair.pd == pd)) {
+            return;
+        }
+        // The copy cannot be preempted, so a grace period outlasts it.
+        if (!Membarrier.awaitKernelGracePeriod() && !gracePeriodRefused.getAndSet(true)) {
+            String warning = "a peer's write on " + port() + " may land in a buffer just after its region has closed,"
+                    + " because the kernel refuses membarrier's global command, as under nohz_full or a seccomp filter;"
+                    + " close the endpoints first";
+            log().warn(warning);
         }
     }
 

@@ -52,6 +52,8 @@ public final class VerbsQueuePair implements QueuePair {
     private final VerbsSendQueue sends;
     private final VerbsReceiveQueue receives;
     private final int number;
+    final long pd;
+
     private final Rollback resources = new Rollback();
 
     /** Held during the transitions of a connect, so that the QP is not destroyed under them. */
@@ -109,6 +111,7 @@ public final class VerbsQueuePair implements QueuePair {
 
     public VerbsQueuePair(VerbsDeviceContext device, long pd, ScatterToCqe scatter, QueuePairSpec spec) {
         this.device = device;
+        this.pd = pd;
         this.spec = spec;
         ops = device.ops();
         port = device.port();

@@ -1,7 +1,6 @@
 package org.jdapl.internal.openib.queue;
 
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.concurrent.Membarrier;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
@@ -33,17 +32,19 @@ public final class VerbsRegion extends Registration {
     final boolean inlineable;
 
     private final VerbsDeviceContext device;
+    private final long pd;
     private final Kind kind;
     private final int remoteKey;
 
     /** Whether the region is closed, and the completions that had arrived by then have been polled. */
     volatile boolean released;
 
-    public VerbsRegion(VerbsDeviceContext device, long mr, long address, long length, Kind kind) {
+    public VerbsRegion(VerbsDeviceContext device, long pd, long mr, long address, long length, Kind kind) {
         super(address, length);
         this.kind = kind;
         inlineable = kind == Kind.OWN;
         this.device = device;
+        this.pd = pd;
         this.mr = mr;
         lkey = RawMemory.getInt(mr + VerbsAbi.Mr.LKEY);
         remoteKey = RawMemory.getInt(mr + VerbsAbi.Mr.RKEY);
@@ -74,10 +75,8 @@ public final class VerbsRegion extends Registration {
             device.warnIfNotFreed(VerbsLibrary.get().ibv_dereg_mr(mr), "a memory region");
         }
         // Only a target needs this: the close takes an allocation's pages out of the application's sight.
-        if (kind == Kind.FOREIGN_TARGET
-                && device.vendor().writesAfterDeregistration()
-                && !device.queues().queuePairs().isEmpty()) {
-            Membarrier.awaitKernelGracePeriod();
+        if (kind == Kind.FOREIGN_TARGET) {
+            device.awaitPeersWrites(pd);
         }
         device.queues().regionClosed(this, memory);
         released = true;

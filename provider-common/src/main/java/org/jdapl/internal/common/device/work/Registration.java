@@ -82,7 +82,8 @@ public abstract class Registration {
     }
 
     /**
-     * Revokes the keys. When this returns, no peer reaches the memory that the caller sees.
+     * Revokes the keys. When this returns, no peer reaches the memory that the caller sees, except that siw finishes a
+     * read, or a part of a receive, that it has begun.
      *
      * @param memory the object that keeps the memory mapped. A device holds on to it if its library may still copy into
      *     the memory for unfinished work
