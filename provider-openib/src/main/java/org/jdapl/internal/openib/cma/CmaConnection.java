@@ -22,6 +22,9 @@ final class CmaConnection extends AbstractCmConnection {
     private static final String IWARP_ENDS = " disconnected, or its process ended, or an iWARP adapter refused a"
             + " request, such as a send that found no receive";
 
+    /** By this time the peer's accept has returned, even on a busy host. */
+    private static final long REPEAT_MARKER_MILLIS = 750;
+
     /** The steps within the state {@code SETTING_UP}. */
     private enum Step {
         RESOLVING_ADDRESS,
@@ -199,7 +202,11 @@ final class CmaConnection extends AbstractCmConnection {
     private void whileConnectingByIwarp(CmaEvent event) {
         if (event.type() == RdmacmAbi.RDMA_CM_EVENT_ESTABLISHED) {
             id.connectQueuePair(owner(), params.limitedBy(event.params()), event.params());
+            // The owner may end the connection within this call.
             establish(event.params().privateData());
+            if (state() == State.CONNECTED) {
+                setTimer(REPEAT_MARKER_MILLIS, () -> id.repeatFirstMarker(owner()));
+            }
         } else if (event.status() == -RdmacmAbi.ETIMEDOUT) {
             end(
                     EventType.TIMED_OUT,

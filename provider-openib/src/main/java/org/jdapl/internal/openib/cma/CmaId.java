@@ -40,6 +40,9 @@ interface CmaId {
     /** Confirms the peer's accept, which iWARP does not need. No event follows. */
     void establish();
 
+    /** See {@link org.jdapl.internal.openib.queue.VerbsQueuePair#repeatFirstMarker}. */
+    void repeatFirstMarker(CmEndpoint owner);
+
     /** Rejects a request. A failure is ignored, because the peer may have given up already. */
     void reject(byte[] privateData);
 

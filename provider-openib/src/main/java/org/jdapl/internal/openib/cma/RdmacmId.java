@@ -191,6 +191,11 @@ final class RdmacmId implements CmaId {
     }
 
     @Override
+    public void repeatFirstMarker(CmEndpoint owner) {
+        ((VerbsQueuePair) owner.queuePair()).repeatFirstMarker();
+    }
+
+    @Override
     public void connect(CmEndpoint owner, CmaConnParams params) {
         assert device.holdsControlLock();
         if (!isIwarp()) {

@@ -12,6 +12,9 @@ sealed class IwarpSendQueue extends VerbsSendQueue permits SiwSendQueue {
     /** How many RDMA reads may be outstanding on the connection. */
     protected int maxReads;
 
+    /** The number of the connection's first request. */
+    private long first;
+
     private volatile @Nullable Runnable onDelivered;
 
     IwarpSendQueue(VerbsQueuePair queuePair, QueuePairSpec spec, VerbsDeviceContext device) {
@@ -22,7 +25,17 @@ sealed class IwarpSendQueue extends VerbsSendQueue permits SiwSendQueue {
     void lockAndConnect(int reads, boolean active) {
         lock.run(() -> {
             maxReads = reads;
+            first = submitted;
             if (active && !stopped) {
+                postMarker(VerbsAbi.IBV_WR_RDMA_WRITE);
+            }
+        });
+    }
+
+    /** Posts another marker, if the connection has had a request. */
+    final void lockAndRepeatMarker() {
+        lock.run(() -> {
+            if (submitted > first && !stopped && !work.hasFailed()) {
                 postMarker(VerbsAbi.IBV_WR_RDMA_WRITE);
             }
         });

@@ -177,6 +177,16 @@ public final class VerbsQueuePair implements QueuePair {
         }
     }
 
+    /**
+     * Makes the passive side read the first requests, on siw. That driver sends its accept before it watches the
+     * socket, and leaves what arrives in between unread until more arrives.
+     */
+    public void repeatFirstMarker() {
+        if (sends instanceof SiwSendQueue siw) {
+            siw.lockAndRepeatMarker();
+        }
+    }
+
     private void startTransitions(ConnectParams params) {
         QpAttributes source = attributeSource != null ? attributeSource : new DaplQpAttributes(device, params);
         List<Transition> transitions = new ArrayList<>();

@@ -202,6 +202,11 @@ abstract class CmaFixture {
         }
 
         @Override
+        public void repeatFirstMarker(CmEndpoint owner) {
+            require("repeatFirstMarker", "");
+        }
+
+        @Override
         public void reject(byte[] privateData) {
             attempt("reject", " " + hex(privateData));
         }

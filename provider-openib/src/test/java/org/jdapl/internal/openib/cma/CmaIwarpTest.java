@@ -7,6 +7,7 @@ import static org.jdapl.internal.openib.ffi.RdmacmAbi.RDMA_CM_EVENT_UNREACHABLE;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import org.jdapl.dat.EventType;
@@ -31,6 +32,25 @@ public class CmaIwarpTest extends CmaFixture {
     public void replyEstablishesWithoutAConfirmation() {
         id.inject(new CmaEvent(RDMA_CM_EVENT_ESTABLISHED, 0, new CmaConnParams(9, 3, 1, new byte[] {6}), null, ""));
         assertEquals(calls(), List.of("connectQueuePair in=3 out=1", "ESTABLISHED [06]"));
+    }
+
+    @Test
+    public void markerIsRepeatedOnceAfterThePeersAcceptHasReturned() {
+        id.inject(RDMA_CM_EVENT_ESTABLISHED);
+        journal.clear();
+        advanceTime(Duration.ofMillis(500).toNanos());
+        assertEquals(calls(), List.of());
+        advanceTime(Duration.ofMinutes(1).toNanos());
+        assertEquals(calls(), List.of("repeatFirstMarker"));
+    }
+
+    @Test
+    public void connectionThatHasEndedRepeatsNoMarker() {
+        id.inject(RDMA_CM_EVENT_ESTABLISHED);
+        id.inject(RDMA_CM_EVENT_DISCONNECTED);
+        journal.clear();
+        advanceTime(Duration.ofMinutes(1).toNanos());
+        assertEquals(calls(), List.of());
     }
 
     @DataProvider
