@@ -108,6 +108,7 @@ final class Chart {
         return LEFT + (RIGHT - LEFT) * Math.log(speed / least) / Math.log(most / least);
     }
 
+    /** Returns the first JDK's part of a line, divided by distance. */
     private static List<Line> bars(Line line) {
         return new Line(line.row(), line.turns().subList(0, 1)).byDistance();
     }

@@ -22,7 +22,7 @@ final class CmaConnection extends AbstractCmConnection {
     private static final String IWARP_ENDS = " disconnected, or its process ended, or an iWARP adapter refused a"
             + " request, such as a send that found no receive";
 
-    /** By this time the peer's accept has returned, even on a busy host. */
+    /** The delay of {@link CmaId#repeatFirstMarker}. By then the peer's accept has returned, even on a busy host. */
     private static final long REPEAT_MARKER_MILLIS = 750;
 
     /** The steps within the state {@code SETTING_UP}. */

@@ -43,6 +43,7 @@ public final class VerbsQueuePair implements QueuePair {
 
     final ContextOps ops;
     final long qp;
+    final long pd;
 
     private final LibIbverbs verbs = VerbsLibrary.get();
     private final VerbsDeviceContext device;
@@ -52,8 +53,6 @@ public final class VerbsQueuePair implements QueuePair {
     private final VerbsSendQueue sends;
     private final VerbsReceiveQueue receives;
     private final int number;
-    final long pd;
-
     private final Rollback resources = new Rollback();
 
     /** Held during the transitions of a connect, so that the QP is not destroyed under them. */

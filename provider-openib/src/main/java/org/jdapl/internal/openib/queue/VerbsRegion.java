@@ -12,7 +12,7 @@ public final class VerbsRegion extends Registration {
         OWN,
         /** Pinned memory of the application, which may be a mapped file. */
         FOREIGN,
-        /** Such memory that peers may write. */
+        /** Like {@code FOREIGN}, and peers may write it. */
         FOREIGN_TARGET,
         /** Memory that the device pages on demand. */
         ON_DEMAND,
@@ -74,7 +74,7 @@ public final class VerbsRegion extends Registration {
         if (kind != Kind.IMPLICIT) {
             device.warnIfNotFreed(VerbsLibrary.get().ibv_dereg_mr(mr), "a memory region");
         }
-        // Only a target needs this: the close takes an allocation's pages out of the application's sight.
+        // Allocated memory needs no wait, because its close maps new pages over those that a late write would reach.
         if (kind == Kind.FOREIGN_TARGET) {
             device.awaitPeersWrites(pd);
         }
