@@ -35,16 +35,20 @@ export_as() { echo "local,mount_tag=$1,path=${2//,/,,},security_model=none,multi
 
 # Takes a job and further options for QEMU, and returns the job's exit status.
 boot() {
-    # An emulated CPU without AVX is the faster one.
-    local job=$1 accel=${JDAPL_GUEST_ACCEL:-tcg,thread=multi} cpu=Westmere
+    # An emulated CPU without AVX is the faster one. The kernel patches itself once its random pool is ready, which with
+    # RDRAND is before the second CPU starts.
+    local job=$1 accel=${JDAPL_GUEST_ACCEL:-tcg,thread=multi} cpu=Westmere,+rdrand
     [[ $accel != kvm ]] || cpu=host
+    local options='console=ttyS0 quiet panic=-1 mitigations=off maxcpus=1'
+    # Without these it also patches itself as the second CPU starts, and when a busy host makes its clock look unstable.
+    options+=' noreplace-smp no_ipi_broadcast=1 tsc=reliable'
     local nodes=() node
     [[ -z ${JDAPL_GUEST_NUMA:-} ]] || for node in 0 1; do
         nodes+=(-object "memory-backend-ram,id=node$node,size=1536M" -numa "node,nodeid=$node,cpus=$node,memdev=node$node")
     done
     timeout --foreground "${JDAPL_GUEST_TIMEOUT:-900}" qemu-system-x86_64 -accel "$accel" -cpu "$cpu" -smp 2,sockets=2 -m 3072 "${nodes[@]}" \
         -nodefaults -display none -no-reboot -serial "file:$job/console" -serial stdio \
-        -kernel "$image/kernel" -initrd "$image/disk" -append "console=ttyS0 quiet panic=-1 mitigations=off maxcpus=1 noreplace-smp" \
+        -kernel "$image/kernel" -initrd "$image/disk" -append "$options" \
         -virtfs "$(export_as root /),readonly=on" -virtfs "$(export_as job "$job")" \
         -virtfs "$(export_as work "$(pwd -P)")" "${@:2}" </dev/null | sed -u 's/\r$//' || return
 
@@ -52,6 +56,10 @@ boot() {
         echo "guest: it stopped before the command ended. Its console:" >&2
         cat "$job/console" >&2
         return 1
+    fi
+    if [[ $accel != kvm && -s $job/patches ]]; then
+        echo "guest: its kernel patched itself while both CPUs ran, which can crash it: $(xargs <"$job/patches")." \
+            "See docs/contributing/testing-verbs.md." >&2
     fi
     return "$(cat "$job/status")"
 }
