@@ -18,7 +18,6 @@ exec </dev/null >/dev/ttyS1 2>&1
 set -e
 ulimit -l unlimited
 hostname localhost
-ip link set lo up
 $2
 ip address add $3/24 dev eth0
 ip link set eth0 up
@@ -39,8 +38,8 @@ boot() {
     # RDRAND is before the second CPU starts.
     local job=$1 accel=${JDAPL_GUEST_ACCEL:-tcg,thread=multi} cpu=Westmere,+rdrand
     [[ $accel != kvm ]] || cpu=host
-    local options='console=ttyS0 quiet panic=-1 mitigations=off maxcpus=1'
-    # Without these it also patches itself as the second CPU starts, and when a busy host makes its clock look unstable.
+    local options='console=ttyS0 quiet panic=-1 ftrace_dump_on_oops mitigations=off maxcpus=1'
+    # Without these, the kernel patches itself as the second CPU starts, and when its clock looks unstable.
     options+=' noreplace-smp no_ipi_broadcast=1 tsc=reliable'
     local nodes=() node
     [[ -z ${JDAPL_GUEST_NUMA:-} ]] || for node in 0 1; do
