@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.toSet;
 import static org.jdapl.dat.CompletionFlags.DEFAULT;
 import static org.jdapl.dat.EventType.BROKEN;
 import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.TIMED_OUT;
 import static org.jdapl.dat.Operation.RDMA_READ;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Operation.RECEIVE;
+import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
@@ -133,6 +136,46 @@ public final class IwarpChecks extends OneProcessCase {
             assertEquals(buffer.mismatch(ByteBuffer.wrap(zeros)), -1, "the first byte written after close " + race);
             endpoint.close();
             Events.drain(local.events());
+        }
+    }
+
+    /** The relay does what siw seldom does: it keeps the client's first frames from the server until more arrive. */
+    @Test
+    public void clientRepeatsItsMarkerBehindAnEarlyRequest() {
+        until(
+                "a request is posted early enough",
+                () -> Background.call(this::deliverEarlyRequest).result());
+    }
+
+    /** Returns false, with nothing checked, if the machine was too slow to post before the marker was due. */
+    private boolean deliverEarlyRequest() throws IOException {
+        try (TestEndpoint client = local.sibling();
+                TestEndpoint server = remote.sibling();
+                IwarpRelay relay = new IwarpRelay(client.endpoint(), server.servicePoint())) {
+            server.receive(8, 1);
+            server.accept();
+            long start = System.nanoTime();
+            relay.passAccept();
+            client.expect(ESTABLISHED);
+            client.send(8, 2);
+            if (System.nanoTime() - start > Duration.ofMillis(700).toNanos()) {
+                return false;
+            }
+            byte[] marker = relay.takeFromClient();
+            byte[] request = relay.takeFromClient();
+            assertEquals(relay.takeFromClient(), marker);
+            for (byte[] frame : List.of(marker, request, marker)) {
+                relay.passToServer(frame);
+            }
+            server.expectSuccess(RECEIVE, 1, 8);
+            client.expectSuccess(SEND, 2, 8);
+            // Neither side has an event for the marker.
+            server.receive(8, 3);
+            client.send(8, 4);
+            relay.passToServer(relay.takeFromClient());
+            server.expectSuccess(RECEIVE, 3, 8);
+            client.expectSuccess(SEND, 4, 8);
+            return true;
         }
     }
 
