@@ -164,6 +164,9 @@ final class StreamInput {
         if (shut) {
             return -1;
         }
+        if (resetReported) {
+            throw reset();
+        }
         if (ended) {
             long room = targets == null
                     ? Objects.requireNonNull(target).remaining()
@@ -183,6 +186,7 @@ final class StreamInput {
                 if (holdEnd()) {
                     return 0;
                 }
+                resetReported = true;
                 throw reset;
             }
             return count < 0 ? tcpEnded() : counted(count);
