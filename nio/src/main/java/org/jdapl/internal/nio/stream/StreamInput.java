@@ -167,10 +167,10 @@ final class StreamInput {
         if (resetReported) {
             throw reset();
         }
+        long room = targets == null
+                ? Objects.requireNonNull(target).remaining()
+                : BufferArrays.remaining(targets, first, length);
         if (ended) {
-            long room = targets == null
-                    ? Objects.requireNonNull(target).remaining()
-                    : BufferArrays.remaining(targets, first, length);
             return room == 0 ? 0 : -1;
         }
         lock.lock();
@@ -189,15 +189,15 @@ final class StreamInput {
                 resetReported = true;
                 throw reset;
             }
-            return count < 0 ? tcpEnded() : counted(count);
+            return count < 0 ? tcpEnded() : counted(count, room);
         } finally {
             lock.unlock();
         }
     }
 
-    private long counted(long count) throws SocketException {
+    private long counted(long count, long room) throws SocketException {
         tcpBytes += count;
-        if (tcpBytes > switchAt || (count == 0 && failed)) {
+        if (tcpBytes > switchAt || (count == 0 && room > 0 && failed)) {
             throw reset();
         }
         if (tcpBytes == switchAt) {

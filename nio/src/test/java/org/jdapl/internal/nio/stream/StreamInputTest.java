@@ -67,6 +67,17 @@ public final class StreamInputTest {
         assertEveryReadThrows();
     }
 
+    @Test
+    public void readWithNoRoomLosesNoBytesAfterAFailure() throws IOException {
+        peer.write(ByteBuffer.allocate(1));
+        input.fail();
+        assertEquals(input.read(ByteBuffer.allocate(0)), 0);
+        assertEquals(input.read(ByteBuffer.allocate(1)), 1);
+
+        tcp.configureBlocking(false);
+        assertEveryReadThrows();
+    }
+
     private void assertEveryReadThrows() {
         for (int room : new int[] {1, 0}) {
             assertThrows(SocketException.class, () -> input.read(ByteBuffer.allocate(room)));
