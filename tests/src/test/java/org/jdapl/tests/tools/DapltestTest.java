@@ -5,21 +5,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.jdapl.tests.tools.Tool.assertContains;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.Operation;
 import org.jdapl.tests.support.DapltestLines;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.TestEndpoint;
 import org.jdapl.tools.Main;
+import org.jdapl.tools.dapltest.wire.ServerInfo;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -170,6 +175,28 @@ public final class DapltestTest {
             server.receive(8192, 1);
             server.accept();
             client.failsWith("timed out after 1 s (--timeout) waiting for the server's answer");
+        }
+    }
+
+    /** On verbs a prompt disconnect can flush the answer's send, which C's server reports as an error. */
+    @Test
+    public void aQuitLeavesTheServerTimeToDisconnectFirst() {
+        try (TestEndpoint server = TestEndpoint.open(ENTRY);
+                ToolThread client = new ToolThread("dapltest -T Q -D " + ENTRY + " -s localhost -n "
+                        + server.servicePoint().qualifier())) {
+            server.receive(8192, 0);
+            server.receive(8192, 1);
+            server.accept();
+            server.expectSuccess(Operation.RECEIVE, 0, 8192);
+            server.expectSuccess(Operation.RECEIVE, 1, 8192);
+            server.memory().put(0, ServerInfo.accept(0), 0, 8192);
+
+            long answered = System.nanoTime();
+            server.send(8192, 2);
+            server.awaitEnd(EventType.DISCONNECTED);
+            Duration left = Duration.ofNanos(System.nanoTime() - answered);
+            assertTrue(left.toMillis() >= 900, "the client disconnected after " + left);
+            assertContains(client.succeeds(), CLIENTS_LAST_LINE);
         }
     }
 

@@ -16,6 +16,7 @@ import org.jdapl.tools.dapltest.run.TransferBuffers;
 import org.jdapl.tools.dapltest.wire.ClientFlags;
 import org.jdapl.tools.dapltest.wire.ClientInfo;
 import org.jdapl.tools.dapltest.wire.PerformanceRequest;
+import org.jdapl.tools.dapltest.wire.QuitRequest;
 import org.jdapl.tools.dapltest.wire.ServerInfo;
 import org.jdapl.tools.dapltest.wire.TestRequest;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
@@ -27,6 +28,9 @@ final class DapltestClient {
     private static final Duration RETRY_FOR = Duration.ofSeconds(10);
 
     private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+
+    /** C's server keeps the connection of a quit until its running tests have ended. */
+    private static final Duration QUIT_LINGER = Duration.ofSeconds(1);
 
     private final TestSide side;
     private final ClientFlags flags;
@@ -91,6 +95,10 @@ final class DapltestClient {
         control.sendMessage(ClientInfo.encode(request));
         control.sendMessage(request.encode(flags));
         test.run(ServerInfo.decode(control.awaitMessage("the server's answer")));
+        if (request instanceof QuitRequest) {
+            // A disconnect now could overtake the acknowledgement of the answer, and flush the server's send.
+            control.awaitEndWithin(QUIT_LINGER);
+        }
         // The server has normally disconnected by now. With scm, C's server does that only for its first client.
         control.endpoint().disconnect();
         control.awaitEnd();

@@ -1,5 +1,6 @@
 package org.jdapl.tools.dapltest.run;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.Capability;
@@ -103,6 +104,11 @@ public final class ConnectionGroup implements AutoCloseable {
     void takeEvents(String awaited) throws InterruptedException {
         TestSide.heedInterrupt();
         waiter.take(events, handler, BATCH, awaited);
+    }
+
+    /** Waits for at least one event of any connection, or until a time has passed. */
+    void takeEventsWithin(Duration limit) throws InterruptedException {
+        events.await(handler, BATCH, limit);
     }
 
     private void dispatch(Event event) {

@@ -1,6 +1,7 @@
 package org.jdapl.tools.dapltest.run;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Objects;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
@@ -121,6 +122,14 @@ public final class TestConnection {
     public void awaitEnd() throws InterruptedException {
         while (end == null) {
             group.takeEvents("the end of " + name);
+        }
+    }
+
+    /** Waits for the terminal event, or until a time has passed. */
+    public void awaitEndWithin(Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        for (long left = limit.toNanos(); end == null && left > 0; left = deadline - System.nanoTime()) {
+            group.takeEventsWithin(Duration.ofNanos(left));
         }
     }
 
